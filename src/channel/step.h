@@ -1,0 +1,94 @@
+// The vocabulary that the runtime and the tool share: steps, and the choices between them.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum access {
+    ACCESS_NONE,
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ALL, // an effect that Heddle cannot bound, which conflicts with everything
+};
+
+enum operation {
+#define OPERATION(id, name, access) OP_##id,
+#include "channel/operations.def"
+#undef OPERATION
+    OPERATION_COUNT
+};
+
+// What a worker does next. It announces this before it is scheduled.
+struct step {
+    uintptr_t site;   // the return address of the call that announced it
+    uintptr_t object; // the first byte of the footprint
+    uintptr_t other;  // a second object, written (the mutex of a condition wait), or 0
+    uint32_t size;    // bytes at `object`; a synchronisation object counts as one
+    enum operation operation;
+};
+
+static inline enum access operation_access(enum operation operation) {
+    static const uint8_t accesses[] = {
+#define OPERATION(id, name, access) access,
+#include "channel/operations.def"
+#undef OPERATION
+    };
+    return accesses[operation];
+}
+
+static inline const char *operation_name(enum operation operation) {
+    static const char *const names[] = {
+#define OPERATION(id, name, access) name,
+#include "channel/operations.def"
+#undef OPERATION
+    };
+    return names[operation];
+}
+
+// Whether the order of two steps by different workers can matter.
+static inline bool step_conflicts(const struct step *a, const struct step *b) {
+    enum access first = operation_access(a->operation), second = operation_access(b->operation);
+    if (first == ACCESS_ALL || second == ACCESS_ALL)
+        return true;
+    if (first == ACCESS_NONE || second == ACCESS_NONE)
+        return false;
+    if (a->other && (a->other == b->object || a->other == b->other))
+        return true;
+    if (b->other && b->other == a->object)
+        return true;
+    return (first == ACCESS_WRITE || second == ACCESS_WRITE) && a->object < b->object + b->size &&
+           b->object < a->object + a->size;
+}
+
+// Everything that one run may do differently from another. Traces store these numbers.
+enum choice_kind {
+    CHOICE_WORKER = 0,   // which worker steps; the value is its seat
+    CHOICE_WAITER = 1,   // which waiter a signal wakes; the value counts from the lowest seat
+    CHOICE_SPURIOUS = 2, // 1 if a spurious event happens
+    CHOICE_DATA = 3,     // a value that the program asked for
+    CHOICE_STALL = 4,    // what the search for spinning workers concluded: an `enum stall`
+};
+
+enum stall {
+    STALL_PROBE = 0,    // the clock stops while the engine looks for a repeating state
+    STALL_NONE = 1,     // it found none
+    STALL_WAITING = 2,  // every runnable worker spins, so time moves on
+    STALL_LIVELOCK = 3, // and nothing can ever change that
+};
+
+// One entry of the choice log.
+typedef uint32_t choice;
+
+enum { CHOICE_VALUE_BITS = 28, CHOICE_VALUE_LIMIT = 1 << CHOICE_VALUE_BITS };
+
+static inline choice choice_make(enum choice_kind kind, uint32_t value) {
+    return (uint32_t)kind << CHOICE_VALUE_BITS | value;
+}
+
+static inline enum choice_kind choice_kind(choice entry) {
+    return entry >> CHOICE_VALUE_BITS;
+}
+
+static inline uint32_t choice_value(choice entry) {
+    return entry & (CHOICE_VALUE_LIMIT - 1);
+}

@@ -1,0 +1,1 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
