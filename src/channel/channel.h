@@ -23,9 +23,10 @@
 enum channel_descriptor {
     CHANNEL_FD_SEARCH = 1000,
     CHANNEL_FD_JOB,
-    CHANNEL_FD_INPUT, // the tool's own standard input
-    CHANNEL_FD_SPOOL, // a memory file of all that any run has read from it
-    CHANNEL_FD_BELL,  // an eventfd, raised when a job finishes its first schedule
+    CHANNEL_FD_INPUT,   // the tool's own standard input
+    CHANNEL_FD_SPOOL,   // a memory file of all that any run has read from it
+    CHANNEL_FD_BELL,    // an eventfd, raised when a job finishes its first schedule
+    CHANNEL_FD_RUNTIME, // the runtime itself: LD_PRELOAD cannot name a path with a space or colon
     CHANNEL_FD_END,
 };
 
