@@ -23,3 +23,4 @@ target_compile_options(heddle_options INTERFACE
   $<$<BOOL:${HEDDLE_STRICT}>:-Werror>)
 
 add_subdirectory(src/runtime)
+add_subdirectory(src/tool)

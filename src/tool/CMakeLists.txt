@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TOOL REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson libdw libelf libxxhash)
+
+# Everything but main is a library, so that unit tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(heddle_tool STATIC ${sources})
+target_link_libraries(heddle_tool PUBLIC heddle_options PkgConfig::TOOL stdc++)
+target_compile_definitions(heddle_tool PRIVATE
+  HEDDLE_VERSION="${PROJECT_VERSION}"
+  HEDDLE_RUNTIME="../${HEDDLE_RUNTIME_DIR}/libheddle-runtime.so")
+
+add_executable(heddle main.c)
+target_link_libraries(heddle PRIVATE heddle_tool)
+set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS heddle RUNTIME DESTINATION bin)

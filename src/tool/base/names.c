@@ -1,0 +1,28 @@
+#include "tool/base/names.h"
+
+const char *names_failure(enum failure_kind kind) {
+    static const char *const names[] = {
+#define FAILURE(id, name) name,
+#include "channel/failures.def"
+#undef FAILURE
+    };
+    return names[kind < FAILURE_KIND_COUNT ? kind : FAILURE_CRASH];
+}
+
+const char *names_strategy(enum strategy_id strategy) {
+    static const char *const names[] = {
+#define STRATEGY(id, name, ...) name,
+#include "channel/strategies.def"
+#undef STRATEGY
+    };
+    return names[strategy < STRATEGY_COUNT ? strategy : STRATEGY_auto];
+}
+
+const char *names_caveat(enum caveat_kind kind) {
+    static const char *const texts[] = {
+#define CAVEAT(id, text) text,
+#include "channel/caveats.def"
+#undef CAVEAT
+    };
+    return kind < CAVEAT_KIND_COUNT ? texts[kind] : "";
+}

@@ -1,0 +1,8 @@
+// The names of what the runtime reports by number. Any number is accepted.
+#pragma once
+
+#include "channel/channel.h"
+
+const char *names_failure(enum failure_kind kind);
+const char *names_strategy(enum strategy_id strategy);
+const char *names_caveat(enum caveat_kind kind);

@@ -1,0 +1,195 @@
+#include "tool/cli/options.h"
+
+#include "tool/cli/strategies.h"
+#include "tool/cli/values.h"
+#include "tool/launch/session.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+enum { TEST = COMMAND_TEST, REPLAY = COMMAND_REPLAY, ALL = -1 };
+enum { OPERAND = 1, FIRST_LONG_ONLY = 256, MOST_SECONDS = 1000000000 };
+
+enum kind { KIND_FLAG, KIND_TEXT, KIND_LIST, KIND_INTEGER, KIND_SECONDS, KIND_WORD, KIND_STRATEGY };
+
+#define SETS(type, member) .kind = KIND_##type, .offset = offsetof(struct options, member)
+
+static const struct row {
+    const char *name;
+    char letter;
+    const char *argument;
+    int commands;
+    const char *summary;
+    const char *initial; // as a user would type it
+    enum kind kind;
+    size_t offset;
+    double low, high;
+} rows[] = {
+    {"strategy", 's', "NAME", TEST, "how to pick schedules: see below", "auto",
+     SETS(STRATEGY, plan)},
+    {"schedules", 'n', "N", TEST, "stop after N schedules", NULL, SETS(INTEGER, schedules), 1,
+     1e18},
+    {"time", 't', "SECONDS", TEST, "stop after this long (default 10, unless -n is given)", NULL,
+     SETS(SECONDS, time), 0.001, MOST_SECONDS},
+    {"seed", 0, "N", TEST, "with -j1 and -n, repeat a search (default random)", NULL,
+     SETS(INTEGER, seed), 0, 9e18},
+    {"jobs", 'j', "N", TEST, "search in parallel (default: the cores available)", NULL,
+     SETS(INTEGER, jobs), 1, MAX_JOBS},
+    {"keep-going", 0, NULL, TEST, "count failing schedules; report each distinct failure", NULL,
+     SETS(FLAG, keep_going)},
+    {"out", 0, "DIR", TEST, "where traces go", "heddle-out", SETS(TEXT, out)},
+    {"json", 0, "FILE", TEST | REPLAY, "write a summary as JSON", NULL, SETS(TEXT, json)},
+    {"max-steps", 0, "N", TEST, "cut each run after N steps (default 50000000)", NULL,
+     SETS(INTEGER, max_steps), 1, MAX_STEPS},
+    {"allowance", 0, "SECONDS", TEST, "how long early timeouts may stall a thread", "0.999",
+     SETS(SECONDS, allowance), 0, MOST_SECONDS},
+    {"spurious", 0, "N", TEST, "spurious wake-ups allowed in a run", "1", SETS(INTEGER, spurious),
+     0, 1e6},
+    {"patience", 0, "SECONDS", TEST, "real time to wait for the outside world", "2",
+     SETS(SECONDS, patience), 0, MOST_SECONDS},
+    {"cpus", 0, "N", TEST, "the CPU count that the program sees", "4", SETS(INTEGER, cpus), 1,
+     1024},
+    {"reset", 0, "in-place|fork", TEST, "how a run gets a fresh process", "in-place",
+     SETS(WORD, reset)},
+    {"backend", 0, "fibers|threads", TEST | REPLAY, "what threads run on", "fibers",
+     SETS(WORD, backend)},
+    {"digest", 0, NULL, TEST, "report a hash of every choice made", NULL, SETS(FLAG, digest)},
+    {"gdb", 0, NULL, REPLAY, "run under gdb, which stops at the failure", NULL, SETS(FLAG, gdb)},
+    {"gdb-arg", 0, "ARG", REPLAY, "give gdb an argument; may be repeated; implies --gdb", NULL,
+     SETS(LIST, gdb_arguments)},
+    {"help", 'h', NULL, ALL, "show this help", NULL, SETS(FLAG, help)},
+};
+
+#define ROW_COUNT G_N_ELEMENTS(rows)
+
+static int code_of(const struct row *row) {
+    return row->letter ? row->letter : FIRST_LONG_ONLY + (int)(row - rows);
+}
+
+static const struct row *row_of(int code) {
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++)
+        if (code_of(row) == code)
+            return row;
+    return NULL;
+}
+
+static bool store(const struct row *row, const char *text, void *field, GError **error) {
+    switch (row->kind) {
+    case KIND_FLAG:
+        return *(bool *)field = true;
+    case KIND_TEXT:
+        *(const char **)field = text;
+        return *text || error_set(error, "expected a path");
+    case KIND_LIST:
+        g_ptr_array_add(*(GPtrArray **)field, (void *)text);
+        return true;
+    case KIND_INTEGER:
+        return value_integer(text, (uint64_t)row->low, (uint64_t)row->high, field, error);
+    case KIND_SECONDS: {
+        double seconds;
+        if (!value_real(text, row->low, row->high, &seconds, error))
+            return false;
+        *(uint64_t *)field = (uint64_t)(seconds * 1e9);
+        return true;
+    }
+    case KIND_WORD:
+        return value_word(text, row->argument, field, error);
+    case KIND_STRATEGY:
+        return strategies_parse(text, field, error);
+    }
+    g_assert_not_reached();
+}
+
+static void apply(const struct row *row, const char *text, struct options *options,
+                  GError **error) {
+    g_autoptr(GError) fault = NULL;
+    if (!store(row, text, (char *)options + row->offset, &fault))
+        error_record(error, "--%s: %s", row->name, fault->message);
+}
+
+static void set_defaults(struct options *options) {
+    *options = (struct options){.gdb_arguments = g_ptr_array_new()};
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
+        if (row->initial)
+            apply(row, row->initial, options, NULL);
+        else if (row->kind == KIND_INTEGER || row->kind == KIND_SECONDS)
+            *(uint64_t *)((char *)options + row->offset) = NOT_GIVEN;
+    }
+}
+
+// Explains why getopt refused `word`.
+static void refuse(enum command_id command, const char *word, GError **error) {
+    const struct row *known = row_of(optopt);
+    if (known && (known->commands & command)) {
+        error_record(error, "--%s %s", known->name,
+                     known->argument ? "needs a value" : "takes no value");
+        return;
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++)
+        if (row->commands & command)
+            g_ptr_array_add(names, g_strconcat("--", row->name, NULL));
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    value_unknown("option", name, names, error);
+}
+
+// Returns the short options. For `test` they end at the program, whose own options follow it.
+static char *describe_for_getopt(enum command_id command, struct option *longs) {
+    GString *letters = g_string_new(command == COMMAND_TEST ? "+" : "-");
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
+        if (!(row->commands & command))
+            continue;
+        *longs++ = (struct option){row->name, row->argument ? required_argument : no_argument, NULL,
+                                   code_of(row)};
+        if (row->letter)
+            g_string_append_printf(letters, "%c%s", row->letter, row->argument ? ":" : "");
+    }
+    return g_string_free(letters, false);
+}
+
+bool options_parse(enum command_id command, int argc, char **argv, struct options *options,
+                   GError **error) {
+    set_defaults(options);
+    struct option longs[ROW_COUNT + 1] = {0};
+    g_autofree char *letters = describe_for_getopt(command, longs);
+    opterr = optind = 0;
+    for (int code, word = 1; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;
+         word = optind) {
+        if (code == OPERAND && options->trace)
+            error_record(error, "unexpected argument '%s'%s", optarg,
+                         command == COMMAND_REPLAY ? "; a program goes after --" : "");
+        else if (code == OPERAND)
+            options->trace = optarg;
+        else if (code == '?')
+            refuse(command, argv[word], error);
+        else
+            apply(row_of(code), optarg, options, error);
+    }
+    if (command != COMMAND_TEST && !options->trace && optind < argc)
+        options->trace = argv[optind++];
+    if (optind < argc)
+        options->program = (const char *const *)argv + optind;
+    return !*error;
+}
+
+void options_clear(struct options *options) {
+    g_ptr_array_unref(options->gdb_arguments);
+}
+
+void options_print_help(enum command_id command) {
+    puts("\nOptions:");
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
+        if (!(row->commands & command))
+            continue;
+        g_autofree char *form = g_strjoin(" ", row->name, row->argument, NULL);
+        if (row->letter)
+            printf("  -%c, --%-23s %s", row->letter, form, row->summary);
+        else
+            printf("      --%-23s %s", form, row->summary);
+        if (row->initial)
+            printf(" (default %s)", row->initial);
+        putchar('\n');
+    }
+    if (command == COMMAND_TEST)
+        strategies_print_help();
+}

@@ -1,0 +1,31 @@
+// The options of every command, from one table.
+#pragma once
+
+#include "channel/channel.h"
+#include "tool/base/error.h"
+
+// Bits, so that an option can belong to several commands.
+enum command_id { COMMAND_TEST = 1, COMMAND_REPLAY = 2, COMMAND_SHOW = 4 };
+
+// A number that has no default until the others are known.
+#define NOT_GIVEN UINT64_MAX
+
+struct options {
+    struct plan plan; // only its strategy and parameters
+    uint64_t schedules, time, seed, jobs, max_steps;
+    uint64_t allowance, patience, spurious, cpus; // times are in nanoseconds
+    uint64_t reset, backend;
+    bool keep_going, digest, gdb, help;
+    const char *out, *json;
+    GPtrArray *gdb_arguments;
+
+    const char *trace;          // for commands other than test
+    const char *const *program; // with its arguments, or NULL
+};
+
+// `argv` starts at the command's name. After an error it still reads on, so as to find --json.
+bool options_parse(enum command_id command, int argc, char **argv, struct options *options,
+                   GError **error);
+void options_clear(struct options *options);
+
+void options_print_help(enum command_id command);

@@ -1,0 +1,10 @@
+// Strategies as users name them, from channel/strategies.def.
+#pragma once
+
+#include "channel/channel.h"
+#include "tool/base/error.h"
+
+// Sets the plan's strategy and parameters from "NAME[:KEY=VALUE,...]".
+bool strategies_parse(const char *text, struct plan *plan, GError **error);
+
+void strategies_print_help(void);

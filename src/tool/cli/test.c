@@ -1,0 +1,125 @@
+#include "tool/base/clock.h"
+#include "tool/base/text.h"
+#include "tool/cli/commands.h"
+#include "tool/launch/session.h"
+#include "tool/report/progress.h"
+#include "tool/report/terminal.h"
+#include "tool/report/verdict.h"
+#include "tool/search/confirm.h"
+#include "tool/trace/store.h"
+
+#include <sched.h>
+#include <time.h>
+#include <xxhash.h>
+
+enum {
+    DEFAULT_SECONDS = 10,
+    DEFAULT_MAX_STEPS = 50000000,
+    SECONDS_PER_DAY = 86400,
+    PROCESS_IDS = 1 << 22, // Linux gives out none this high
+};
+
+static uint64_t given_or(uint64_t value, uint64_t otherwise) {
+    return value == NOT_GIVEN ? otherwise : value;
+}
+
+static uint64_t available_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? MIN(CPU_COUNT(&cores), MAX_JOBS)
+                                                           : MAX_JOBS;
+}
+
+static struct search_request make_request(const struct options *options) {
+    struct plan plan = options->plan;
+    plan.seed = given_or(options->seed, g_random_int());
+    plan.schedules = given_or(options->schedules, UINT64_MAX);
+    plan.jobs = MIN(given_or(options->jobs, available_cores()), plan.schedules);
+    plan.backend = options->backend;
+    plan.reset = options->reset;
+    plan.keep_going = options->keep_going;
+    plan.model = (struct model){
+        .max_steps = given_or(options->max_steps, DEFAULT_MAX_STEPS),
+        .allowance = options->allowance,
+        .patience = options->patience,
+        .epoch = time(NULL) / SECONDS_PER_DAY * SECONDS_PER_DAY,
+        .process_id = PROCESS_IDS + XXH3_64bits(&plan.seed, sizeof plan.seed) % PROCESS_IDS,
+        .cpus = options->cpus,
+        .spurious = options->spurious,
+    };
+    double unless_given = options->schedules == NOT_GIVEN ? DEFAULT_SECONDS : INFINITY;
+    return (struct search_request){
+        .plan = plan,
+        .seconds = options->time == NOT_GIVEN ? unless_given : (double)options->time / 1e9,
+        .insists_on_jobs = options->jobs != NOT_GIVEN,
+        .keep_digest = options->digest,
+        .progress = progress_update,
+    };
+}
+
+// A search that saw no run to its end has not shown that the program passes.
+static bool check_coverage(const struct options *options, const struct search_result *result,
+                           GError **error) {
+    const struct counts *counts = &result->counts;
+    if (!counts->schedules)
+        return error_set(
+            error, "no run finished %s%s",
+            result->interrupted ? "before the interrupt" : "in the time given (see -t)",
+            result->awaiting_input ? "; the program was waiting for standard input" : "");
+    if (counts->cut + counts->abandoned < counts->schedules)
+        return true;
+    if (!counts->cut)
+        return error_set(error, "every run was abandoned before its end: see the caveats");
+    return options->max_steps != NOT_GIVEN ||
+           error_set(error,
+                     "every run was cut at %s steps; does the program end? (see --max-steps)",
+                     text_count(DEFAULT_MAX_STEPS));
+}
+
+static void add_caveats(const struct search_request *request, const struct search_result *result,
+                        struct summary *summary) {
+    const struct counts *counts = &result->counts;
+    for (guint i = 0; i < result->caveats->len; i++)
+        summary_add_caveat(summary, "%s", (const char *)result->caveats->pdata[i]);
+    if (counts->cut)
+        summary_add_caveat(summary, "%s schedule%s reached the limit of %s steps (see --max-steps)",
+                           text_count(counts->cut), text_plural(counts->cut),
+                           text_count(request->plan.model.max_steps));
+    if (summary_verdict(summary) != VERDICT_PASS)
+        return;
+    if (result->interrupted)
+        summary_add_caveat(summary, "the search was interrupted");
+    if (!counts->interleaved)
+        summary_add_caveat(summary, "nothing interleaved: no two threads were ever ready at once");
+}
+
+void command_test(const struct options *options, struct summary *summary) {
+    SCOPED(target) target = target_open(options->program, NULL, &summary->error);
+    if (!target)
+        return;
+    struct search_request request = make_request(options);
+    SCOPED(search_result) result = search_run(target, &request, &summary->error);
+    progress_end();
+    summary->counts = result->counts;
+    summary->seed = request.plan.seed;
+    summary->has_seed = true;
+    summary->has_digest = options->digest;
+    if (result->suspects->len) {
+        // What went wrong in another job must not hide a failure.
+        g_autoptr(GError) error = g_steal_pointer(&summary->error);
+        if (error)
+            summary_add_caveat(summary, "the search ended early: %s", error->message);
+        confirm_failures(target, &request, result, summary);
+    } else if (!summary->error) {
+        check_coverage(options, result, &summary->error);
+    }
+    for (guint i = 0; i < summary->findings->len; i++) {
+        struct finding *finding = &g_array_index(summary->findings, struct finding, i);
+        finding->path = trace_save(finding->trace, options->out, &finding->unsaved);
+    }
+    add_caveats(&request, result, summary);
+    verdict_print_search(summary);
+    if (summary_verdict(summary) == VERDICT_PASS && result->has_effects &&
+        result->jobs < request.plan.jobs && !request.insists_on_jobs)
+        terminal_say(stdout, STYLE_PLAIN, "note",
+                     "the program writes files or binds ports, so one job ran (-j overrides this)");
+}

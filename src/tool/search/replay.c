@@ -1,0 +1,76 @@
+#include "tool/search/replay.h"
+
+#include "tool/base/clock.h"
+
+enum { UNCHECKED = -1 };
+
+struct replay *replay_open(struct target *target, const struct plan *plan,
+                           const struct model *model, GError **error) {
+    struct plan once = *plan;
+    once.model = *model;
+    once.replay = true;
+    once.keep_going = false;
+    once.schedules = once.jobs = 1;
+    SCOPED(session) session = session_open(target, &once, error);
+    struct launch *launch = session ? session_add(session, error) : NULL;
+    if (!launch)
+        return NULL;
+    struct replay *replay = g_new(struct replay, 1);
+    *replay = (struct replay){g_steal_pointer(&session), launch};
+    return replay;
+}
+
+void replay_close(struct replay *replay) {
+    session_close(replay->session);
+    g_free(replay);
+}
+
+void replay_cue_choices(struct replay *replay, const GArray *choices) {
+    struct job *job = replay->launch->job;
+    job->cue_count = choices->len;
+    for (guint i = 0; i < choices->len; i++)
+        job->cues[i] = (struct cue){g_array_index(choices, choice, i), UNCHECKED, 0};
+}
+
+static int32_t operation_named(const char *name) {
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        if (g_str_equal(name, operation_name(operation)))
+            return (int32_t)operation;
+    return UNCHECKED;
+}
+
+void replay_cue_trace(struct replay *replay, const struct trace *trace, bool same_build) {
+    g_autofree int32_t *operations = g_new0(int32_t, trace->operations->len);
+    for (guint i = 0; i < trace->operations->len; i++)
+        operations[i] = operation_named(trace_operation(trace, i));
+    struct job *job = replay->launch->job;
+    job->cue_count = trace->events->len;
+    for (guint i = 0; i < trace->events->len; i++) {
+        const struct trace_event *event = trace_event(trace, i);
+        job->cues[i] = (struct cue){
+            .choice = event->choice,
+            .operation = operations[event->step.operation],
+            .site = same_build ? trace_site(trace, event->step.site)->offset : 0,
+        };
+    }
+}
+
+static bool await_end(struct launch *launch, double seconds, GError **error) {
+    double deadline = clock_now() + seconds;
+    while (launch->child.pid) {
+        enum wakeup wakeup = children_wait(-1, deadline);
+        if (wakeup == WAKEUP_INTERRUPT)
+            return error_set(error, "the replay was interrupted");
+        if (wakeup == WAKEUP_DEADLINE)
+            return error_set(error, "the replay did not end within %.0f seconds", seconds);
+        if (!launch_settle(launch, error))
+            return false;
+    }
+    return true;
+}
+
+struct run *replay_run(struct replay *replay, double seconds, GError **error) {
+    bool ended = launch_start(replay->launch, error) && await_end(replay->launch, seconds, error);
+    children_stop();
+    return ended ? run_copy(replay->launch->job) : NULL;
+}

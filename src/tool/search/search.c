@@ -1,0 +1,162 @@
+#include "tool/search/search.h"
+
+#include "tool/base/clock.h"
+#include "tool/launch/session.h"
+#include "tool/search/caveats.h"
+
+static const double TICK_SECONDS = 0.1;
+
+struct searcher {
+    const struct search_request *request;
+    struct session *session;
+    struct search_result *result;
+    double started;
+    bool alone;          // the first schedule has not finished
+    bool done[MAX_JOBS]; // the job will not be launched again
+};
+
+static struct counts count(const struct searcher *searcher) {
+    struct counts counts = {.seconds = clock_now() - searcher->started};
+    for (uint32_t i = 0; i < searcher->session->launch_count; i++)
+        counts_add(&counts, &searcher->session->launches[i]->job->tally);
+    return counts;
+}
+
+static const struct job *job_that_passed(const struct session *session) {
+    for (uint32_t i = 0; i < session->launch_count; i++)
+        if (session->launches[i]->job->has_passed)
+            return session->launches[i]->job;
+    return NULL;
+}
+
+static bool start_jobs(struct searcher *searcher, uint32_t total, GError **error) {
+    while (searcher->session->launch_count < total) {
+        struct launch *launch = session_add(searcher->session, error);
+        if (!launch)
+            return false;
+        launch->job->keep_digest = searcher->request->keep_digest;
+        if (!launch_start(launch, error))
+            return false;
+    }
+    return true;
+}
+
+static bool start_other_jobs(struct searcher *searcher, GError **error) {
+    const struct search_request *request = searcher->request;
+    searcher->alone = false;
+    if (searcher->session->search->has_effects && !request->insists_on_jobs)
+        return true;
+    return start_jobs(searcher, request->plan.jobs, error);
+}
+
+// Two jobs may meet the same new failure at once.
+static void note_failure(struct searcher *searcher, const struct job *job) {
+    GArray *suspects = searcher->result->suspects;
+    if (suspects->len == (searcher->request->plan.keep_going ? MAX_SIGNATURES : 1))
+        return;
+    for (guint i = 0; i < suspects->len; i++)
+        if (g_array_index(suspects, struct suspect, i).run->outcome.signature ==
+            job->outcome.signature)
+            return;
+    struct suspect suspect = {run_copy(job), count(searcher).schedules};
+    g_array_append_val(suspects, suspect);
+}
+
+// Deals with the launches that have ended, and returns whether the search goes on.
+static bool settle_jobs(struct searcher *searcher, GError **error) {
+    bool running = false;
+    for (uint32_t i = 0; i < searcher->session->launch_count; i++) {
+        struct launch *launch = searcher->session->launches[i];
+        if (!launch->child.pid && !searcher->done[i]) {
+            if (!launch_settle(launch, error))
+                return false;
+            if (!launch->child.pid && launch->job->state == JOB_FAILED) {
+                note_failure(searcher, launch->job);
+                if (!searcher->request->plan.keep_going || !launch_start(launch, error))
+                    return false;
+            }
+            searcher->done[i] = !launch->child.pid;
+        }
+        running |= !searcher->done[i];
+    }
+    return running;
+}
+
+static void supervise(struct searcher *searcher, GError **error) {
+    const struct search_request *request = searcher->request;
+    double deadline = searcher->started + request->seconds, tick = searcher->started + TICK_SECONDS;
+    for (bool going = start_jobs(searcher, 1, error); going;) {
+        int bell = searcher->alone ? searcher->session->bell : -1;
+        switch (children_wait(bell, MIN(deadline, tick))) {
+        case WAKEUP_BELL:
+            going = start_other_jobs(searcher, error);
+            break;
+        case WAKEUP_EXIT:
+            going = settle_jobs(searcher, error);
+            break;
+        case WAKEUP_INTERRUPT:
+            searcher->result->interrupted = true;
+            return;
+        case WAKEUP_DEADLINE:
+            tick = clock_now() + TICK_SECONDS;
+            if (request->progress) {
+                struct counts counts = count(searcher);
+                request->progress(&counts);
+            }
+            break;
+        }
+        going &= clock_now() < deadline;
+        going &= !(request->until_pass && job_that_passed(searcher->session));
+    }
+}
+
+static void conclude(struct searcher *searcher) {
+    const struct session *session = searcher->session;
+    struct search_result *result = searcher->result;
+    result->awaiting_input = session->search->awaiting_input;
+    children_stop();
+    // A job may have failed just as the search ended.
+    for (uint32_t i = 0; i < session->launch_count; i++)
+        if (session->launches[i]->job->state == JOB_FAILED)
+            note_failure(searcher, session->launches[i]->job);
+    result->counts = count(searcher);
+    result->jobs = session->launch_count;
+    result->input_ended = session->search->input_ended;
+    result->has_effects = session->search->has_effects;
+    const struct job *passed = job_that_passed(session);
+    if (passed) {
+        result->passing = run_copy_choices(passed->passing, passed->passing_count);
+        result->passing_model = passed->passing_model;
+    }
+    caveats_collect(session, result->caveats);
+}
+
+static void clear_suspect(void *suspect) {
+    run_free(((struct suspect *)suspect)->run);
+}
+
+struct search_result *search_run(struct target *target, const struct search_request *request,
+                                 GError **error) {
+    struct search_result *result = g_new(struct search_result, 1);
+    *result = (struct search_result){
+        .suspects = g_array_new(false, false, sizeof(struct suspect)),
+        .caveats = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_array_set_clear_func(result->suspects, clear_suspect);
+    SCOPED(session) session = session_open(target, &request->plan, error);
+    if (!session)
+        return result;
+    session->search->input_ended = request->input_ended;
+    struct searcher searcher = {request, session, result, .started = clock_now(), .alone = true};
+    supervise(&searcher, error);
+    conclude(&searcher);
+    return result;
+}
+
+void search_result_free(struct search_result *result) {
+    g_array_unref(result->suspects);
+    g_ptr_array_unref(result->caveats);
+    if (result->passing)
+        g_array_unref(result->passing);
+    g_free(result);
+}

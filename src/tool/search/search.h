@@ -1,0 +1,39 @@
+// Runs a program's schedules on parallel jobs until a budget is spent or one fails.
+#pragma once
+
+#include "tool/base/scoped.h"
+#include "tool/launch/run.h"
+#include "tool/launch/target.h"
+#include "tool/search/summary.h"
+
+struct search_request {
+    struct plan plan;
+    double seconds;
+    bool insists_on_jobs; // run `plan.jobs` jobs even if the program writes files
+    bool keep_digest;
+    bool until_pass;                               // stop as soon as a schedule has passed
+    bool input_ended;                              // the target's spool is already complete
+    void (*progress)(const struct counts *counts); // if set, is called several times a second
+};
+
+// A failure that has not been confirmed yet.
+struct suspect {
+    struct run *run;
+    uint64_t schedule; // how many had run, this one included
+};
+
+struct search_result {
+    struct counts counts;
+    GArray *suspects;   // of struct suspect, each with a different signature
+    GPtrArray *caveats; // of char *
+    GArray *passing;    // the choices of a schedule that passed, or NULL
+    struct model passing_model;
+    uint32_t jobs;
+    bool interrupted, awaiting_input, input_ended, has_effects;
+};
+
+// There is a result even after an error, with what had been counted by then.
+struct search_result *search_run(struct target *target, const struct search_request *request,
+                                 GError **error);
+void search_result_free(struct search_result *result);
+DEFINE_SCOPED(search_result, search_result_free)

@@ -1,0 +1,45 @@
+#include "tool/search/summary.h"
+
+void counts_add(struct counts *counts, const struct tally *tally) {
+    counts->schedules += tally->schedules;
+    counts->failing += tally->failing;
+    counts->cut += tally->cut;
+    counts->abandoned += tally->abandoned;
+    counts->steps += tally->steps;
+    counts->interleaved += tally->interleaved;
+    counts->forks += tally->forks;
+    counts->workers = MAX(counts->workers, tally->workers);
+    counts->digest += tally->digest;
+}
+
+static void clear_finding(void *element) {
+    struct finding *finding = element;
+    trace_free(finding->trace);
+    g_free(finding->path);
+    g_clear_error(&finding->unsaved);
+}
+
+void summary_init(struct summary *summary) {
+    *summary = (struct summary){
+        .caveats = g_ptr_array_new_with_free_func(g_free),
+        .findings = g_array_new(false, false, sizeof(struct finding)),
+    };
+    g_array_set_clear_func(summary->findings, clear_finding);
+}
+
+void summary_clear(struct summary *summary) {
+    g_clear_error(&summary->error);
+    g_ptr_array_unref(summary->caveats);
+    g_array_unref(summary->findings);
+}
+
+enum verdict summary_verdict(const struct summary *summary) {
+    return summary->error ? VERDICT_ERROR : summary->findings->len ? VERDICT_FAIL : VERDICT_PASS;
+}
+
+void summary_add_caveat(struct summary *summary, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(summary->caveats, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}

@@ -1,0 +1,37 @@
+// What a command found out, apart from any way of presenting it.
+#pragma once
+
+#include "tool/trace/trace.h"
+
+enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR }; // also the exit statuses
+
+// `struct tally`, over all jobs.
+struct counts {
+    uint64_t schedules, failing, cut, abandoned;
+    uint64_t steps, interleaved, forks, workers, digest;
+    double seconds;
+};
+
+void counts_add(struct counts *counts, const struct tally *tally);
+
+// One distinct failure.
+struct finding {
+    struct trace *trace;
+    char *path;          // of the saved trace, or NULL
+    GError *unsaved;     // why there is none
+    uint64_t all_failed; // how many schedules were tried, if not one passed; otherwise 0
+};
+
+struct summary {
+    GError *error;
+    struct counts counts;
+    bool has_seed, has_digest;
+    uint64_t seed;
+    GPtrArray *caveats; // of char *
+    GArray *findings;   // of struct finding, in the order found
+};
+
+void summary_init(struct summary *summary);
+void summary_clear(struct summary *summary);
+enum verdict summary_verdict(const struct summary *summary);
+void summary_add_caveat(struct summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);

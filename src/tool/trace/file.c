@@ -1,0 +1,166 @@
+#include "tool/trace/file.h"
+
+#include "tool/trace/header.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <xxhash.h>
+
+#define SIGNATURE "heddle-trace "
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { VERSION = 1, LINE_BYTES = 512 };
+
+// The numbers on an event's line. Those left off its end are 0, and further ones are ignored.
+enum column { KIND, CHOSEN, WORKER, OPERATION, SITE, OBJECT, STACK, FLAGS, OTHER, VALUE, COLUMNS };
+
+// The hash of the header and event lines is chained over their text without line endings.
+struct lines {
+    FILE *stream;
+    uint64_t hash;
+};
+
+static void hash_line(struct lines *lines, const char *line) {
+    lines->hash = XXH3_64bits_withSeed(line, strlen(line), lines->hash);
+}
+
+static void format_end(char line[static LINE_BYTES], const struct lines *lines, guint count) {
+    snprintf(line, LINE_BYTES, "end %u %016" PRIx64, count, lines->hash);
+}
+
+static void write_line(struct lines *lines, const char *line) {
+    hash_line(lines, line);
+    fputs_unlocked(line, lines->stream);
+    fputc_unlocked('\n', lines->stream);
+}
+
+static void write_event(struct lines *lines, const struct trace_event *event) {
+    const uint64_t numbers[COLUMNS] = {
+        [KIND] = choice_kind(event->choice),
+        [CHOSEN] = choice_value(event->choice),
+        [WORKER] = event->worker,
+        [OPERATION] = event->step.operation,
+        [SITE] = event->step.site,
+        [OBJECT] = event->step.object,
+        [STACK] = event->step.stack,
+        [FLAGS] = event->flags,
+        [OTHER] = event->step.other,
+        [VALUE] = event->value,
+    };
+    int last = COLUMNS - 1;
+    while (last > CHOSEN && !numbers[last])
+        last--;
+    // Filled from its end, by hand: printf would take most of the time of a long trace.
+    char line[LINE_BYTES], *first = line + sizeof line;
+    for (int column = last; column >= 0; column--) {
+        *--first = column == last ? '\0' : ' ';
+        uint64_t rest = numbers[column];
+        do
+            *--first = (char)('0' + rest % 10);
+        while (rest /= 10);
+    }
+    write_line(lines, first);
+}
+
+void trace_write(const struct trace *trace, FILE *stream) {
+    struct lines lines = {.stream = stream};
+    fprintf(stream, SIGNATURE "%d\n", VERSION);
+    json_auto_t *json = schema_write(&header_schema, trace);
+    g_autofree char *header = json_dumps(json, JSON_COMPACT);
+    write_line(&lines, header);
+    for (guint i = 0; i < trace->events->len; i++)
+        write_event(&lines, trace_event(trace, i));
+    char end[LINE_BYTES];
+    format_end(end, &lines, trace->events->len);
+    write_line(&lines, end);
+}
+
+static bool read_version(FILE *stream, GError **error) {
+    char line[LINE_BYTES] = "";
+    if (!fgets(line, sizeof line, stream) && ferror(stream))
+        return error_set(error, "cannot be read: %s", g_strerror(errno));
+    const char *text = g_strchomp(line);
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    guint64 version;
+    if (!g_str_has_prefix(text, SIGNATURE) ||
+        !g_ascii_string_to_unsigned(text + strlen(SIGNATURE), 10, 1, G_MAXINT, &version, NULL))
+        return error_set(error, "is not a Heddle trace");
+    return version <= VERSION ||
+           error_set(error, "has format %d, from a newer Heddle; this one reads up to format %d",
+                     (int)version, VERSION);
+}
+
+static bool read_header(struct lines *lines, struct trace *trace, GError **error) {
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    if (getline(&line, &capacity, lines->stream) < 0 || feof(lines->stream))
+        return error_set(error, "is truncated: it ends within its header");
+    hash_line(lines, g_strchomp(line));
+    json_error_t fault;
+    json_auto_t *json = json_loads(line, 0, &fault);
+    if (!json)
+        return error_set(error, "is damaged: its header is not JSON: %s", fault.text);
+    schema_clear(&header_schema, trace);
+    if (!schema_read(&header_schema, json, trace, error)) {
+        g_prefix_error(error, "is damaged: ");
+        return false;
+    }
+    return header_is_consistent(trace) ||
+           error_set(error, "is damaged: its header refers to something that it lacks");
+}
+
+static bool parse_event(const char *line, const struct trace *trace, struct trace_event *event) {
+    uint64_t numbers[COLUMNS] = {0};
+    int count = 0;
+    for (; count < COLUMNS && g_ascii_isdigit(*line); count++) {
+        for (; g_ascii_isdigit(*line); line++)
+            numbers[count] = numbers[count] * 10 + (*line - '0');
+        line += *line == ' ';
+    }
+    *event = (struct trace_event){
+        .choice = choice_make(numbers[KIND], numbers[CHOSEN]),
+        .worker = numbers[WORKER],
+        .step = {.operation = numbers[OPERATION],
+                 .site = numbers[SITE],
+                 .stack = numbers[STACK],
+                 .object = numbers[OBJECT],
+                 .other = numbers[OTHER]},
+        .flags = numbers[FLAGS],
+        .value = numbers[VALUE],
+    };
+    return count > CHOSEN && (count == COLUMNS || !*line) &&
+           (!event->worker || event->worker < trace->workers->len) &&
+           header_has_step(trace, &event->step);
+}
+
+static bool read_events(struct lines *lines, struct trace *trace, GError **error) {
+    enum { FIRST_LINE = 3 };
+    char line[LINE_BYTES];
+    while (fgets_unlocked(line, sizeof line, lines->stream)) {
+        if (g_str_has_prefix(g_strchomp(line), "end ")) {
+            char end[LINE_BYTES];
+            format_end(end, lines, trace->events->len);
+            return g_str_equal(line, end) ||
+                   error_set(error, "is damaged: its contents do not match its last line");
+        }
+        if (feof_unlocked(lines->stream))
+            break;
+        struct trace_event event;
+        if (!parse_event(line, trace, &event))
+            return error_set(error, "is damaged at line %u", trace->events->len + FIRST_LINE);
+        if (trace->events->len == MAX_CHOICES)
+            return error_set(error, "has more than the limit of %d choices", MAX_CHOICES);
+        hash_line(lines, line);
+        g_array_append_val(trace->events, event);
+    }
+    return error_set(error, "is truncated: its last line is missing");
+}
+
+struct trace *trace_read(FILE *stream, GError **error) {
+    SCOPED(trace) trace = trace_new();
+    struct lines lines = {.stream = stream};
+    bool whole = read_version(stream, error) && read_header(&lines, trace, error) &&
+                 read_events(&lines, trace, error);
+    return whole ? g_steal_pointer(&trace) : NULL;
+}

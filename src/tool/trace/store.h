@@ -1,0 +1,10 @@
+// Traces in the file system.
+#pragma once
+
+#include "tool/trace/trace.h"
+
+// Saves a trace as FOLDER/PROGRAM-N.trace with the first N that is free, and returns that path.
+// The file appears whole or not at all.
+char *trace_save(const struct trace *trace, const char *folder, GError **error);
+
+struct trace *trace_load(const char *path, GError **error);

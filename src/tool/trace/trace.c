@@ -1,0 +1,83 @@
+#include "tool/trace/trace.h"
+
+#include "tool/trace/header.h"
+
+enum { LONGEST_NAME = 24 };
+
+struct trace *trace_new(void) {
+    struct trace *trace = g_new0(struct trace, 1);
+    schema_read(&header_schema, NULL, trace, NULL);
+    trace->events = g_array_new(false, false, sizeof(struct trace_event));
+    return trace;
+}
+
+void trace_free(struct trace *trace) {
+    schema_clear(&header_schema, trace);
+    g_array_unref(trace->events);
+    g_free(trace);
+}
+
+uint32_t trace_stack_place(const struct trace *trace, uint32_t stack) {
+    const GArray *frames = trace_stack(trace, stack);
+    uint32_t place = 0;
+    for (guint i = 0; i < frames->len; i++) {
+        uint32_t frame = g_array_index(frames, uint32_t, i);
+        if (!place ||
+            frame_relevance(trace_frame(trace, frame)) > frame_relevance(trace_frame(trace, place)))
+            place = frame;
+    }
+    return place;
+}
+
+uint32_t trace_step_place(const struct trace *trace, const struct trace_step *step) {
+    return trace_stack_place(trace,
+                             step->stack ? step->stack : trace_site(trace, step->site)->stack);
+}
+
+char *trace_step_text(const struct trace *trace, const struct trace_step *step) {
+    return g_strconcat(trace_operation(trace, step->operation), step->object ? " " : "",
+                       trace_object(trace, step->object), NULL);
+}
+
+const char *trace_worker_name(const struct trace *trace, uint32_t serial) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    uint32_t ancestor = serial;
+    for (; ancestor && ancestor < trace->workers->len && name->len < LONGEST_NAME;
+         ancestor = trace_worker(trace, ancestor)->parent) {
+        g_autofree char *part = g_strdup_printf(".%u", trace_worker(trace, ancestor)->ordinal);
+        g_string_prepend(name, part);
+    }
+    if (ancestor)
+        g_string_printf(name, "#%u", serial + 1);
+    else
+        g_string_prepend_c(name, '1');
+    return g_intern_string(name->str);
+}
+
+char *trace_worker_title(const struct trace *trace, uint32_t serial) {
+    const char *routine = serial < trace->workers->len ? trace_worker(trace, serial)->routine : "";
+    return g_strconcat(trace_worker_name(trace, serial), *routine ? " " : "", routine, NULL);
+}
+
+int32_t trace_find_cycle(const struct trace *trace) {
+    // A walk that meets its own mark has closed a cycle; one that meets another's never will.
+    g_autofree uint32_t *marks = g_new0(uint32_t, trace->workers->len);
+    for (uint32_t start = 0; start < trace->workers->len; start++) {
+        int32_t serial = (int32_t)start;
+        while (serial != NO_WORKER && !marks[serial]) {
+            const struct trace_worker *worker = trace_worker(trace, serial);
+            marks[serial] = start + 1;
+            serial = worker->blocked && !worker->finished ? worker->awaited : NO_WORKER;
+        }
+        if (serial != NO_WORKER && marks[serial] == start + 1)
+            return serial;
+    }
+    return NO_WORKER;
+}
+
+uint64_t trace_preemptions(const struct trace *trace) {
+    uint64_t count = 0;
+    for (guint i = 0; i < trace->events->len; i++)
+        count += (trace_event(trace, i)->flags & EVENT_PREEMPTS) != 0;
+    return count;
+}

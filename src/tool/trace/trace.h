@@ -1,0 +1,101 @@
+// One failing run, with all that is needed to repeat it and to explain it. docs/traces.md describes
+// its file.
+//
+// Strings are interned and never NULL. The tables refer to each other by index, every index is in
+// range, and entry 0 of each table but `workers` and `events` means "none".
+#pragma once
+
+#include "channel/channel.h"
+#include "tool/base/error.h"
+#include "tool/base/scoped.h"
+#include "tool/symbols/frame.h"
+
+struct trace_site {
+    uint64_t offset; // within the executable, or 0 if the site is in a library
+    uint32_t stack;  // the site alone, with its inlined calls
+};
+
+struct trace_step {
+    uint32_t operation, site, stack;
+    uint32_t object, other;
+};
+
+struct trace_event {
+    choice choice;
+    uint32_t worker;
+    struct trace_step step;
+    uint32_t flags; // of enum event_flag
+    uint64_t value;
+};
+
+// See `struct biography`.
+struct trace_worker {
+    int32_t parent;
+    uint32_t ordinal;
+    const char *routine;
+    uint32_t created_at;
+    bool finished, blocked;
+    int32_t awaited;
+    struct trace_step pending;
+};
+
+struct trace_failure {
+    const char *kind, *message;
+    int32_t worker, status;
+    uint32_t stack;
+    uint32_t place;     // the frame to point at
+    const char *source; // the text of its line
+};
+
+struct trace {
+    GArray *command; // of const char *, ended by NULL
+    const char *directory;
+    const char *executable, *build_id; // of the binary that ran, which a script may have started
+    struct model model;
+    GBytes *input, *output;
+
+    const char *strategy;
+    uint64_t seed, schedule;
+    const char *doubt; // why the failure did not replay, in which case events have no steps
+    struct trace_failure failure;
+
+    GArray *operations; // of const char *
+    GArray *objects;    // of const char *
+    GArray *frames;     // of struct frame
+    GArray *stacks;     // of GArray * of uint32_t, each a frame, innermost first
+    GArray *sites;      // of struct trace_site
+    GArray *workers;    // of struct trace_worker, by serial number
+    GArray *events;     // of struct trace_event, one for each choice
+};
+
+// A trace with every table empty.
+struct trace *trace_new(void);
+void trace_free(struct trace *trace);
+DEFINE_SCOPED(trace, trace_free)
+
+#define trace_command(trace) ((const char *const *)(trace)->command->data)
+#define trace_operation(trace, index) g_array_index((trace)->operations, const char *, index)
+#define trace_object(trace, index) g_array_index((trace)->objects, const char *, index)
+#define trace_frame(trace, index) (&g_array_index((trace)->frames, struct frame, index))
+#define trace_stack(trace, index) g_array_index((trace)->stacks, GArray *, index)
+#define trace_site(trace, index) (&g_array_index((trace)->sites, struct trace_site, index))
+#define trace_worker(trace, index) (&g_array_index((trace)->workers, struct trace_worker, index))
+#define trace_event(trace, index) (&g_array_index((trace)->events, struct trace_event, index))
+
+// The innermost frame in the user's own code, or failing that the innermost one; 0 if it is empty.
+uint32_t trace_stack_place(const struct trace *trace, uint32_t stack);
+uint32_t trace_step_place(const struct trace *trace, const struct trace_step *step);
+
+// "lock accounts+40".
+char *trace_step_text(const struct trace *trace, const struct trace_step *step);
+
+// "1.2.1", interned. A very long ancestry is cut short.
+const char *trace_worker_name(const struct trace *trace, uint32_t serial);
+
+// "1.2 consumer".
+char *trace_worker_title(const struct trace *trace, uint32_t serial);
+
+// A worker in a cycle of workers that wait for each other, or NO_WORKER.
+int32_t trace_find_cycle(const struct trace *trace);
+
+uint64_t trace_preemptions(const struct trace *trace);
