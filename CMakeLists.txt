@@ -6,6 +6,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 option(HEDDLE_STRICT "Treat compiler warnings as errors" OFF)
+string(COMPARE EQUAL "${PROJECT_SOURCE_DIR}" "${CMAKE_SOURCE_DIR}" top_level)
+option(HEDDLE_TESTS "Build Heddle's own tests" ${top_level})
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
@@ -24,3 +26,8 @@ target_compile_options(heddle_options INTERFACE
 
 add_subdirectory(src/runtime)
 add_subdirectory(src/tool)
+
+if(HEDDLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -73,7 +73,6 @@ static const struct schema frame = ELEMENT("frame", RECORD, struct frame, frame_
 static const struct schema site = ELEMENT("site", RECORD, struct trace_site, site_members);
 static const struct schema worker = ELEMENT("worker", RECORD, struct trace_worker, worker_members);
 
-// NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers
 static const struct schema trace_members[] = {
     MEMBER("command", LIST, trace, command, &text),
     MEMBER("directory", TEXT, trace, directory, NULL),
@@ -95,7 +94,6 @@ static const struct schema trace_members[] = {
     MEMBER("workers", LIST, trace, workers, &worker),
     {0},
 };
-// NOLINTEND(bugprone-sizeof-expression)
 
 const struct schema header_schema = ELEMENT("header", RECORD, struct trace, trace_members);
 

@@ -1,0 +1,63 @@
+"""Checks one program in programs/ against the lines at its top: run_program.py FILE"""
+
+import itertools
+import re
+import shlex
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from harness import HEDDLE, HeddleTest
+
+
+def link_flags(words: list[str]) -> list[str]:
+    packages = [word for word in words if not word.startswith("-")]
+    flags = [word for word in words if word.startswith("-")]
+    if packages:
+        query = ["pkg-config", "--cflags", "--libs", *packages]
+        flags += shlex.split(subprocess.check_output(query, text=True))
+    return flags
+
+
+class Program(HeddleTest):
+    def __init__(self, source: Path) -> None:
+        super().__init__()
+        self.source = source
+        lines = source.read_text().splitlines()
+        self.header = "\n".join(itertools.takewhile(lambda line: line.startswith("//"), lines))
+
+    def values(self, key: str) -> list[str]:
+        return re.findall(rf"^// {key}: (.*)$", self.header, re.MULTILINE)
+
+    def words(self, key: str) -> list[str]:
+        return shlex.split(" ".join(self.values(key)))
+
+    def compiler(self) -> tuple[str, ...]:
+        if self.words("build") == ["instrumented"]:
+            return HEDDLE, "c++" if self.source.suffix == ".cpp" else "cc"
+        return tuple(self.words("compiler"))
+
+    def runTest(self) -> None:
+        [expected] = self.words("expect")
+        binary = self.build(self.source, *link_flags(self.words("libs")), compiler=self.compiler())
+        budget = [] if expected in ("pass", "error") else ["-n", "20000"]
+        result = self.search(*budget, *self.words("options"), binary, *self.words("args"))
+        if expected == "pass":
+            self.assert_passes(result)
+            self.assertEqual(result.summary["cut_schedules"], 0, result.text)
+        elif expected == "error":
+            self.assert_error(result, "^heddle: ")
+        else:
+            self.assert_fails(result, expected)
+            for backend in "fibers", "threads":
+                again = self.heddle("replay", "--backend", backend, result.failure["trace"])
+                self.assert_fails(again, expected)
+                self.assertEqual(again.failure["line"], result.failure["line"])
+        for pattern in self.values("output"):
+            self.assertRegex(result.text, re.compile(pattern, re.MULTILINE))
+
+
+if __name__ == "__main__":
+    outcome = unittest.TextTestRunner().run(Program(Path(sys.argv[1]).resolve()))
+    sys.exit(not outcome.wasSuccessful())
