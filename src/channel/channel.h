@@ -142,6 +142,7 @@ enum ending {
     ENDING_CUT,       // by the step limit
     ENDING_ABANDONED, // cut for another reason, which a caveat gives
     ENDING_DIVERGED,  // a replay: cue number `choice_count` does not fit, and `message` says why
+    ENDING_RUNNING,
 };
 
 // How a job's latest run ended. Only `ending` and `choice_count` are set for one that passed.
@@ -221,7 +222,7 @@ enum job_state {
 struct tally {
     _Atomic uint64_t schedules, failing, cut, abandoned;
     _Atomic uint64_t steps;
-    _Atomic uint64_t interleaved; // schedules in which two workers were ever enabled at once
+    _Atomic uint64_t interleaved; // schedules with more than one worker
     _Atomic uint64_t forks;
     _Atomic uint64_t workers; // the most that one run created
     _Atomic uint64_t digest;  // of every choice made, kept only if `job.keep_digest` is set

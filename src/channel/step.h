@@ -45,6 +45,11 @@ static inline const char *operation_name(enum operation operation) {
     return names[operation];
 }
 
+// Whether a worker that takes such a step is asking for others to run.
+static inline bool operation_gives_way(enum operation operation) {
+    return operation == OP_YIELD || operation == OP_SLEEP || operation == OP_SPIN;
+}
+
 // Whether the order of two steps by different workers can matter.
 static inline bool step_conflicts(const struct step *a, const struct step *b) {
     enum access first = operation_access(a->operation), second = operation_access(b->operation);

@@ -1,0 +1,124 @@
+#include "runtime/engine/clock.h"
+
+#include "runtime/engine/engine.h"
+#include "runtime/engine/run.h"
+
+enum {
+    STEP_NANOSECONDS = 100,     // roughly what a contended call costs on real threads
+    READING_NANOSECONDS = 1000, // the resolution of gettimeofday, so that it is seen to tick
+};
+
+struct clock clock_state;
+
+void clock_boot(void) {
+    clock_state.allowance = plan.model.allowance;
+}
+
+uint64_t clock_now(void) {
+    if (!clock_state.stopped)
+        clock_state.now += (engine.choice_count - clock_state.counted) * STEP_NANOSECONDS;
+    clock_state.counted = engine.choice_count;
+    return clock_state.now;
+}
+
+uint64_t clock_read(uintptr_t site) {
+    engine_yield(OP_CLOCK, site);
+    clock_state.readings++;
+    if (!clock_state.stopped)
+        clock_state.now += READING_NANOSECONDS;
+    return clock_now();
+}
+
+uint64_t clock_after(uint64_t nanoseconds) {
+    uint64_t now = clock_now();
+    return now + lesser(nanoseconds, NEVER - 1 - now);
+}
+
+void clock_set_alarm(struct alarm *alarm, uint64_t deadline) {
+    struct alarm **link = &clock_state.alarms;
+    while (*link && *link != alarm)
+        link = &(*link)->next;
+    if (*link)
+        *link = alarm->next;
+    alarm->deadline = deadline;
+    if (deadline == NEVER)
+        return;
+    for (link = &clock_state.alarms; *link && (*link)->deadline <= deadline;)
+        link = &(*link)->next;
+    alarm->next = *link;
+    *link = alarm;
+    engine_attend_soon();
+}
+
+bool clock_has_deadlines(void) {
+    return clock_state.alarms || seats_count(&engine_sets.timed);
+}
+
+void clock_stop(bool stopped) {
+    clock_now();
+    clock_state.stopped = stopped;
+}
+
+void clock_ring_alarms(void) {
+    for (struct alarm *alarm; (alarm = clock_state.alarms) && alarm->deadline <= clock_now();) {
+        clock_state.alarms = alarm->next;
+        alarm->ring(alarm);
+    }
+}
+
+static bool add_until(struct seats *enabled, uint64_t limit) {
+    bool left_out = false;
+    FOR_EACH_SEAT (seat, &engine_sets.timed) {
+        if (workers[seat].deadline <= limit)
+            seats_add(enabled, seat);
+        left_out |= !seats_has(enabled, seat);
+    }
+    return left_out;
+}
+
+void clock_add_due(struct seats *enabled) {
+    add_until(enabled, clock_now());
+}
+
+void clock_add_early(struct seats *enabled) {
+    uint64_t limit = clock_after(clock_state.allowance);
+    if (clock_state.alarms) // a signal that is due first must not be overtaken
+        limit = lesser(limit, clock_state.alarms->deadline - 1);
+    clock_state.held_back |= add_until(enabled, limit);
+}
+
+void clock_reach(uint64_t deadline) {
+    if (deadline <= clock_now())
+        return;
+    clock_state.allowance -= lesser(clock_state.allowance, deadline - clock_state.now);
+    clock_state.now = deadline;
+}
+
+static uint64_t next_deadline(void) {
+    uint64_t next = clock_state.alarms ? clock_state.alarms->deadline : NEVER;
+    FOR_EACH_SEAT (seat, &engine_sets.timed)
+        next = lesser(next, workers[seat].deadline);
+    return next;
+}
+
+bool clock_pass(uint64_t nanoseconds) {
+    uint64_t now = clock_now(), deadline = next_deadline();
+    bool is_endless = deadline == NEVER && nanoseconds == NEVER;
+    nanoseconds = lesser(nanoseconds, deadline - lesser(deadline, now));
+    switch (host.listen(lesser(nanoseconds, plan.model.patience), is_endless)) {
+    case OUTSIDE_ARRIVED:
+        return true;
+    case OUTSIDE_NONE:
+        if (is_endless)
+            return false;
+        break;
+    default:
+        if (is_endless)
+            run_abandon(CAVEAT_ABANDONED);
+    }
+    clock_state.now += nanoseconds;
+    // A periodic alarm that wakes nobody would otherwise go on for ever, with no step to count.
+    if (++clock_state.passes >= plan.model.max_steps)
+        run_cut();
+    return true;
+}

@@ -1,0 +1,56 @@
+// Virtual time, in nanoseconds from the start of the run.
+//
+// It creeps forward with every step and every reading, and jumps when no worker has anything better
+// to do. A deadline may also come early, while others could still run, within the model's allowance.
+#pragma once
+
+#include "runtime/engine/worker.h"
+
+// Something that happens at a set time, and never early.
+struct alarm {
+    uint64_t deadline;
+    void (*ring)(struct alarm *); // runs between steps, and must not take one
+    struct alarm *next;
+};
+
+struct clock {
+    uint64_t now;
+    uint64_t counted;   // the choices that `now` accounts for
+    uint64_t allowance; // what is left of it
+    struct alarm *alarms;
+    uint64_t passes;
+    uint32_t readings; // by the program, since the stall search last looked
+    bool stopped;      // by the stall search
+    bool held_back;    // a deadline could not come early, for want of allowance
+};
+
+extern HIDDEN struct clock clock_state;
+
+void clock_boot(void);
+uint64_t clock_now(void);
+
+// The program looks at the clock, which is a step.
+uint64_t clock_read(uintptr_t site);
+
+// `nanoseconds` from now, short of NEVER.
+uint64_t clock_after(uint64_t nanoseconds);
+
+// The alarm must be RUN_STATE. A deadline of NEVER cancels it.
+void clock_set_alarm(struct alarm *alarm, uint64_t deadline);
+
+// The rest is for the engine.
+
+bool clock_has_deadlines(void);
+void clock_stop(bool stopped);
+void clock_ring_alarms(void);
+
+// Add the waiting workers whose deadline has come, and those whose deadline may come early.
+void clock_add_due(struct seats *enabled);
+void clock_add_early(struct seats *enabled);
+
+// Moves on to the deadline of a worker that was picked.
+void clock_reach(uint64_t deadline);
+
+// No worker can do anything useful: lets up to `nanoseconds` pass, as far as the next deadline, in
+// step with whatever is outside the process. False if neither can ever change anything.
+bool clock_pass(uint64_t nanoseconds);

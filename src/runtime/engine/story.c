@@ -1,0 +1,92 @@
+#include "runtime/engine/story.h"
+
+#include "runtime/engine/engine.h"
+#include "runtime/engine/run.h"
+#include "runtime/machine/hash.h"
+
+#include <string.h>
+
+static struct story *const story = &((struct job *)LAYOUT_JOB)->story;
+
+static uint32_t latest_stacks[MAX_SEATS];
+static uint64_t latest_step;
+
+// Equal stacks share an index. When the table is full, new ones are lost.
+static uint32_t take_stack(void) {
+    static uint32_t slots[2 * MAX_STACKS];
+    struct stack stack = {0};
+    run_take_stack(&stack, 0);
+    uintptr_t frames = (uintptr_t)stack.frames;
+    size_t slot = hash_span((struct span){frames, frames + sizeof stack.frames}, 0);
+    for (; slots[slot %= COUNT_OF(slots)]; slot++)
+        if (memcmp(story->stacks[slots[slot]].frames, stack.frames, sizeof stack.frames) == 0)
+            return slots[slot];
+    if (story->stack_count >= MAX_STACKS)
+        return 0;
+    story->stacks[story->stack_count] = stack;
+    return slots[slot] = story->stack_count++;
+}
+
+void story_begin(void) {
+    story->stack_count = story->worker_count = 1;
+    story->workers[0] = (struct biography){.parent = NO_WORKER, .ordinal = 1};
+}
+
+// Unwinding is slow. A worker that blocks in the unwatched middle of a long run keeps its site.
+void story_note_stack(const struct worker *worker) {
+    bool wanted = engine.choice_count < STACKED_EVENTS / 4 ||
+                  engine.choice_count + STACKED_EVENTS >= job->cue_count;
+    bool is_live = seats_has(&engine_sets.live, worker_seat(worker));
+    latest_stacks[worker_seat(worker)] = wanted && is_live ? take_stack() : 0;
+}
+
+void story_add_worker(const struct worker *worker, uintptr_t routine) {
+    story->workers[worker->serial] = (struct biography){.parent = (int32_t)engine.current->serial,
+                                                        .ordinal = engine.current->children,
+                                                        .routine = routine,
+                                                        .created_at = take_stack()};
+    story->worker_count = worker->serial + 1;
+    latest_stacks[worker_seat(worker)] = 0;
+}
+
+void story_finish_worker(const struct worker *worker) {
+    story->workers[worker->serial].finished = true;
+}
+
+void story_add_step(const struct worker *worker, bool last_could_go_on) {
+    const struct worker *last = engine.current;
+    bool preempts = worker != last && last_could_go_on && !operation_gives_way(last->step.operation);
+    latest_step = engine.choice_count;
+    story->events[latest_step] =
+        (struct event){.choice = choice_make(CHOICE_WORKER, worker_seat(worker)),
+                       .worker = worker->serial,
+                       .stack = latest_stacks[worker_seat(worker)],
+                       .flags = (preempts ? EVENT_PREEMPTS : 0) |
+                                (worker->wake == WAKE_TIMEOUT ? EVENT_TIMED_OUT : 0),
+                       .step = worker->step};
+}
+
+void story_add_choice(choice entry) {
+    story->events[engine.choice_count] =
+        (struct event){.choice = entry, .worker = engine.current->serial};
+}
+
+void story_set_value(uint64_t value) {
+    if (LIKELY(!plan.replay) || engine.solitude)
+        return;
+    story->events[latest_step].flags |= EVENT_HAS_VALUE;
+    story->events[latest_step].value = value;
+}
+
+void story_end(void) {
+    FOR_EACH_SEAT (seat, &engine_sets.live) {
+        const struct worker *worker = &workers[seat];
+        struct biography *biography = &story->workers[worker->serial];
+        int32_t holder = worker->queue ? host.holder(&worker->step) : 0;
+        uint32_t serial = (uint32_t)holder - plan.model.process_id;
+        biography->blocked = !seats_has(&engine_sets.ready, seat);
+        biography->awaited = serial < engine.created ? (int32_t)serial : NO_WORKER;
+        biography->stack = latest_stacks[seat];
+        biography->pending = worker->step;
+    }
+}

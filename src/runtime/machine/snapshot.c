@@ -1,0 +1,212 @@
+#include "runtime/machine/snapshot.h"
+
+#include "runtime/machine/fiber.h"
+#include "runtime/machine/hash.h"
+#include "runtime/machine/kernel.h"
+#include "runtime/machine/link.h"
+#include "runtime/machine/pages.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+enum {
+    MAX_AREAS = 1 << 16,
+    MAX_PIECES = 1 << 24,
+    MAX_KEPT = 16,
+    MAX_SEALED_PIECES = 1024,  // each costs the kernel a mapping
+    FIRST_SEAL_DELAY = 64,     // quiet runs before sealing; it doubles whenever a seal breaks
+    BLOAT_BYTES = 1 << 20,     // dirty memory may double, and grow by this, before a new fork
+};
+
+extern HIDDEN char run_state_begin[], run_state_end[];
+
+struct area {
+    struct span span;
+    const size_t *used; // or NULL for all of it
+    char *copy;
+    int protection;
+    bool from_file;
+};
+
+struct piece {
+    char *address;
+    const char *copy;
+    size_t bytes;
+};
+
+static struct area areas[MAX_AREAS];
+static size_t area_count;
+
+// The kept pieces come first, then the dirty ones, area by area.
+static struct piece kept[MAX_KEPT], *pieces;
+static size_t kept_count, piece_count, dirty_bytes, first_dirty_bytes;
+
+static uint64_t faults_seen = UINT64_MAX, quiet_runs, seal_delay = FIRST_SEAL_DELAY;
+static bool tainted, sealed;
+
+static void add_area(struct area area) {
+    if (area_count == MAX_AREAS)
+        link_break("the program has too many mappings", 0);
+    if (area.span.begin < area.span.end)
+        areas[area_count++] = area;
+}
+
+void snapshot_track(struct span span, const size_t *used) {
+    add_area((struct area){.span = span, .used = used, .protection = PROT_READ | PROT_WRITE});
+}
+
+void snapshot_keep(void *address, size_t bytes) {
+    kept[kept_count++] = (struct piece){.address = address, .bytes = bytes};
+}
+
+static void add_mapping(const struct mapping *mapping) {
+    struct span span = mapping->span, runtime = layout_runtime();
+    if (!(mapping->protection & PROT_WRITE) || mapping->shared ||
+        span_contains((struct span){LAYOUT_STACKS, LAYOUT_END}, span.begin))
+        return;
+    // The kernel may have merged a neighbour with the runtime's own data.
+    struct area area = {.protection = mapping->protection, .from_file = mapping->from_file};
+    area.span = (struct span){span.begin, lesser(span.end, runtime.begin)};
+    add_area(area);
+    area.span = (struct span){greater(span.begin, runtime.end), span.end};
+    add_area(area);
+}
+
+// Most modules use a small part of their last page. The loader allocates from the rest of its own.
+static int trim_to_module(struct dl_phdr_info *module, UNUSED size_t size, UNUSED void *context) {
+    for (int i = 0; i < module->dlpi_phnum && module->dlpi_addr != getauxval(AT_BASE); i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        uintptr_t end = module->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+            continue;
+        // The margin covers small overflows, which would otherwise outlive their run.
+        for (struct area *area = areas; area < areas + area_count; area++)
+            if (area->span.end == align_up(end, PAGE_BYTES))
+                area->span.end = lesser(area->span.end, align_up(end + 256, 64));
+    }
+    return 0;
+}
+
+static struct span used_part(const struct area *area) {
+    return (struct span){area->span.begin, area->used ? area->span.begin +
+                                                            align_up(*area->used, PAGE_BYTES)
+                                                      : area->span.end};
+}
+
+static void copy_out(struct span span, void *context) {
+    const struct area *area = context;
+    memcpy(area->copy + (span.begin - area->span.begin), (void *)span.begin, span.end - span.begin);
+}
+
+void snapshot_take(void) {
+    add_area((struct area){.span = {(uintptr_t)run_state_begin, (uintptr_t)run_state_end},
+                           .protection = PROT_READ | PROT_WRITE,
+                           .from_file = true});
+    pages_each_mapping(add_mapping);
+    dl_iterate_phdr(trim_to_module, NULL);
+    for (struct area *area = areas; area < areas + area_count; area++) {
+        size_t bytes = area->span.end - area->span.begin;
+        area->copy = layout_reserve(bytes);
+        if (bytes >= 2 << 20) // one write would dirty a whole huge page
+            KERNEL(madvise, area->span.begin, bytes, MADV_NOHUGEPAGE);
+        if (area->from_file)
+            copy_out(area->span, area);
+        else
+            pages_each(used_part(area), PAGES_USED, copy_out, area);
+    }
+    pieces = layout_reserve(MAX_PIECES * sizeof *pieces);
+    for (; piece_count < kept_count; piece_count++) {
+        struct piece piece = kept[piece_count];
+        piece.copy = memcpy(layout_reserve(piece.bytes), piece.address, piece.bytes);
+        pieces[piece_count] = piece;
+    }
+}
+
+void snapshot_taint(void) {
+    tainted = true;
+}
+
+static void add_piece(struct span span, void *context) {
+    const struct area *area = context;
+    if (piece_count == MAX_PIECES) {
+        tainted = true;
+        return;
+    }
+    pieces[piece_count++] = (struct piece){
+        (char *)span.begin, area->copy + (span.begin - area->span.begin), span.end - span.begin};
+    dirty_bytes += span.end - span.begin;
+}
+
+// Brings the pieces up to date, and says whether they already were.
+static bool find_dirty_pages(void) {
+    if (sealed)
+        return true;
+    uint64_t faults = pages_fault_count();
+    if (faults == faults_seen && !fibers_on_threads)
+        return true;
+    faults_seen = faults;
+    piece_count = kept_count;
+    dirty_bytes = 0;
+    for (struct area *area = areas; area < areas + area_count; area++)
+        pages_each(used_part(area), PAGES_WRITTEN, add_piece, area);
+    return false;
+}
+
+static void protect(const struct area *area, uintptr_t begin, uintptr_t end, int without) {
+    begin = align_up(begin, PAGE_BYTES);
+    if (begin < end && KERNEL(mprotect, begin, end - begin, area->protection & ~without) != 0)
+        tainted = true;
+}
+
+static void seal(void) {
+    const struct piece *piece = pieces + kept_count, *last = pieces + piece_count;
+    for (const struct area *area = areas; area < areas + area_count; area++) {
+        uintptr_t clean = area->span.begin;
+        for (; piece < last && span_contains(area->span, (uintptr_t)piece->address); piece++) {
+            protect(area, clean, (uintptr_t)piece->address, PROT_WRITE);
+            clean = (uintptr_t)piece->address + piece->bytes;
+        }
+        protect(area, clean, area->span.end, PROT_WRITE);
+    }
+    sealed = true;
+}
+
+bool snapshot_unseal(void) {
+    quiet_runs = 0;
+    if (!sealed)
+        return false;
+    sealed = false;
+    seal_delay *= 2;
+    for (const struct area *area = areas; area < areas + area_count; area++)
+        protect(area, area->span.begin, area->span.end, 0);
+    return true;
+}
+
+static NOINLINE bool survey(void) {
+    quiet_runs = find_dirty_pages() ? quiet_runs + 1 : 0;
+    if (!first_dirty_bytes)
+        first_dirty_bytes = dirty_bytes;
+    if (quiet_runs >= seal_delay && piece_count <= MAX_SEALED_PIECES)
+        seal();
+    return !tainted && dirty_bytes <= 2 * first_dirty_bytes + BLOAT_BYTES;
+}
+
+bool snapshot_restore(void) {
+    if (UNLIKELY(tainted) || (!sealed && !survey()))
+        return false;
+    for (const struct piece *piece = pieces, *last = pieces + piece_count; piece < last; piece++)
+        memcpy(piece->address, piece->copy, piece->bytes);
+    return true;
+}
+
+uint64_t snapshot_hash(void) {
+    find_dirty_pages();
+    uint64_t hash = 0;
+    for (size_t i = kept_count; i < piece_count; i++) {
+        uintptr_t begin = (uintptr_t)pieces[i].address;
+        hash = hash_span((struct span){begin, begin + pieces[i].bytes}, hash);
+    }
+    return hash;
+}
