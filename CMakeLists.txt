@@ -17,13 +17,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(HEDDLE_RUNTIME_DIR lib/heddle)
 
 add_library(heddle_options INTERFACE)
-target_include_directories(heddle_options INTERFACE src)
+target_include_directories(heddle_options INTERFACE src include)
 target_compile_definitions(heddle_options INTERFACE _GNU_SOURCE)
 target_compile_options(heddle_options INTERFACE
   $<$<COMPILE_LANGUAGE:C>:-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                           -Wformat=2 -Wundef -Wvla -Wwrite-strings>
   $<$<BOOL:${HEDDLE_STRICT}>:-Werror>)
 
+add_subdirectory(src/library)
 add_subdirectory(src/runtime)
 add_subdirectory(src/tool)
 
