@@ -20,7 +20,7 @@ HEDDLE_API uint32_t heddle_choose(uint32_t count);
 // Natively it is always 0.
 HEDDLE_API uint32_t heddle_choose_fault(uint32_t count);
 
-// Sets the calling worker's share of the state by which strategies tell what is new.
+// Sets the calling worker's or monitor's share of the state by which strategies tell what is new.
 HEDDLE_API void heddle_observe(uint64_t value);
 
 // A scheduling point, which lets others run.
@@ -34,7 +34,13 @@ HEDDLE_API void heddle_yield(void);
 // hides schedules from the search, and excludes nobody natively.
 #define HEDDLE_NO_SWITCH HEDDLE_BLOCK_(heddle_no_switch_begin(), heddle_no_switch_end, __COUNTER__)
 
+// An assertion with a message in the manner of printf, which NDEBUG does not remove.
+#define HEDDLE_ASSERT(condition, ...)                                                              \
+    ((condition) ? (void)0 : heddle_fail(__FILE__, __LINE__, __VA_ARGS__))
+
 // What those macros call. A block runs, and is ended, only if its beginning returns true.
+HEDDLE_API void heddle_fail(const char *file, int line, const char *format, ...)
+    __attribute__((noreturn, format(printf, 3, 4)));
 HEDDLE_API bool heddle_op_begin(const char *name);
 HEDDLE_API void heddle_op_end(void);
 HEDDLE_API bool heddle_no_switch_begin(void);

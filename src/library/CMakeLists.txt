@@ -9,7 +9,7 @@ target_include_directories(heddle_library INTERFACE
 # Under test the runtime replaces what native/ exports, so calls to it must stay interposable.
 target_compile_options(heddle_library PRIVATE
   -fvisibility=hidden -fsemantic-interposition -fno-plt -fasynchronous-unwind-tables)
-target_link_options(heddle_library PRIVATE LINKER:-z,now LINKER:-z,noexecstack)
+target_link_options(heddle_library PRIVATE LINKER:-z,now LINKER:-z,noexecstack LINKER:-z,nodelete)
 
 set_target_properties(heddle_library PROPERTIES
   OUTPUT_NAME heddle
