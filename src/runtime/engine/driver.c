@@ -120,6 +120,7 @@ static bool report_run(void) {
 
 static void run_once(void) {
     job->outcome.ending = ENDING_RUNNING;
+    job->output_length = job->input_length = 0;
     engine.unlock_steps = plan.model.unlock_steps || (!plan.replay && search->unlock_steps);
     engine.strategy = strategy_begin_run(hash_pair(plan.seed, job->next_schedule));
     if (UNLIKELY(plan.replay))

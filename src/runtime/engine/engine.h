@@ -47,8 +47,8 @@ struct host {
     // Enables the workers that the outside world has unblocked, waiting up to `nanoseconds` for one
     // if something is known to be there, or if `insist` is set.
     enum outside (*listen)(uint64_t nanoseconds, bool insist);
-    // The id of the worker that keeps a step from being taken, or 0.
-    int32_t (*holder)(const struct step *step);
+    // The id of the worker that keeps a waiting one from its step, or 0.
+    int32_t (*holder)(const struct worker *worker);
     // Bracket the snapshot, every fork of it, and every run.
     void (*before_snapshot)(void);
     void (*after_fork)(void);

@@ -16,9 +16,11 @@ enum { SIGNATURE_FRAMES = 8 };
 static bool is_detached;
 
 void run_take_stack(struct stack *stack, uintptr_t fault) {
+    struct step step = engine.current->step;
     engine.muted = true;
     engine_attend_soon();
     unwind_stack(stack, fault);
+    engine.current->step = step;
     engine.muted = false;
 }
 

@@ -82,7 +82,7 @@ void story_end(void) {
     FOR_EACH_SEAT (seat, &engine_sets.live) {
         const struct worker *worker = &workers[seat];
         struct biography *biography = &story->workers[worker->serial];
-        int32_t holder = worker->queue ? host.holder(&worker->step) : 0;
+        int32_t holder = worker->queue ? host.holder(worker) : 0;
         uint32_t serial = (uint32_t)holder - plan.model.process_id;
         biography->blocked = !seats_has(&engine_sets.ready, seat);
         biography->awaited = serial < engine.created ? (int32_t)serial : NO_WORKER;

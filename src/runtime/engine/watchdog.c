@@ -63,6 +63,10 @@ void watchdog_start(void) {
     set_period(SLOW_TICK);
 }
 
+void watchdog_stop(void) {
+    KERNEL(timer_delete, timer);
+}
+
 // Time that the thread has really run, which neither a loaded machine nor a debugger adds to.
 static uint64_t processor_time(void) {
     struct timespec time = {0};

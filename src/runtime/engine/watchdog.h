@@ -13,6 +13,7 @@ enum { WATCHDOG_SIGNAL = 64 };
 
 // Starts the timer, which a fork stops.
 void watchdog_start(void);
+void watchdog_stop(void);
 
 // To be called for a SIGSYS that is not the guard's. True if the watchdog sent it, in which case
 // the worker has now taken its step.

@@ -18,6 +18,10 @@
 #define UNUSED __attribute__((unused))
 #define PRINTF(string, first) __attribute__((format(printf, string, first)))
 
+// Exports a function under a second name.
+#define EXPORT_ALIAS(name, function)                                                               \
+    __asm__(".globl " #name "\n.type " #name ", @function\n.set " #name ", " #function)
+
 // A variable that is put back between runs, as the program's own are.
 #define RUN_STATE __attribute__((section(".run_state")))
 

@@ -74,7 +74,7 @@ bool fiber_overflowed(const struct fiber *fiber, uintptr_t address) {
 static void wait_for_turn(uint32_t seat) {
     while (!atomic_exchange(&seats[seat].turn, 0))
         KERNEL(futex, &seats[seat].turn, FUTEX_WAIT_PRIVATE, 0, NULL);
-    kernel_mask(0);
+    kernel_mask(kernel_deferred);
 }
 
 // Only the carrier whose turn it is has its signals unblocked.

@@ -6,6 +6,8 @@ enum { HAS_RESTORER = 0x04000000 };
 
 HIDDEN void __restore_rt(void);
 
+signal_set kernel_deferred;
+
 void kernel_exit(int status) {
     KERNEL(exit_group, status);
     __builtin_unreachable();

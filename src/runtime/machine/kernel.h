@@ -50,6 +50,9 @@ struct kernel_action {
 // switch to another fiber, or never return.
 void kernel_handle(int number, uintptr_t handler, int flags, signal_set mask);
 
+// The real signals that stay blocked while the program runs.
+extern HIDDEN signal_set kernel_deferred;
+
 // Sets the calling thread's real signal mask, and returns the one before.
 signal_set kernel_mask(signal_set mask);
 

@@ -21,14 +21,13 @@ static void map_shared(void *address, size_t bytes, int descriptor) {
 void link_open(void) {
     map_shared(search, sizeof *search, CHANNEL_FD_SEARCH);
     map_shared(job, sizeof *job, CHANNEL_FD_JOB);
-    link_bequeath(false);
     plan = search->plan;
     is_open = true;
     job->state = JOB_RUNNING;
 }
 
 void link_bequeath(bool survive) {
-    for (int descriptor = CHANNEL_FD_SEARCH; descriptor < CHANNEL_FD_END; descriptor++)
+    for (int descriptor = CHANNEL_FD_SEARCH; descriptor < LINK_FD_PAGEMAP; descriptor++)
         KERNEL(fcntl, descriptor, F_SETFD, survive ? 0 : FD_CLOEXEC);
 }
 

@@ -12,7 +12,9 @@ extern HIDDEN struct plan plan;
 
 // Descriptors that the runtime keeps besides the channel's. The program cannot close any of them.
 enum {
-    LINK_FD_PAGEMAP = CHANNEL_FD_END,
+    LINK_FD_INPUT_PIPE = CHANNEL_FD_END, // what the tool gave as 0 and 1, kept across an exec
+    LINK_FD_OUTPUT_PIPE,
+    LINK_FD_PAGEMAP,
     LINK_FD_STANDARD, // copies of 0, 1 and 2
     LINK_FD_END = LINK_FD_STANDARD + 3,
 };

@@ -20,7 +20,6 @@ int runner_run(void (*body)(void)) {
         KERNEL(prctl, PR_SET_PDEATHSIG, SIGKILL);
         if (KERNEL(getppid) != parent)
             kernel_exit(0);
-        kernel_mask(0);
         body();
     }
     for (;;) {

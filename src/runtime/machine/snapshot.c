@@ -44,6 +44,7 @@ static struct piece kept[MAX_KEPT], *pieces;
 static size_t kept_count, piece_count, dirty_bytes, first_dirty_bytes;
 
 static uint64_t faults_seen = UINT64_MAX, quiet_runs, seal_delay = FIRST_SEAL_DELAY;
+static uint64_t obscured_hashes;
 static bool tainted, sealed;
 
 static void add_area(struct area area) {
@@ -201,7 +202,13 @@ bool snapshot_restore(void) {
     return true;
 }
 
+void snapshot_obscure(void) {
+    obscured_hashes = 1;
+}
+
 uint64_t snapshot_hash(void) {
+    if (obscured_hashes)
+        return hash_pair(obscured_hashes++, 0);
     find_dirty_pages();
     uint64_t hash = 0;
     for (size_t i = kept_count; i < piece_count; i++) {

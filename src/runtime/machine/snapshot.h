@@ -26,5 +26,8 @@ bool snapshot_restore(void);
 // Must precede anything that has the kernel write to the program's memory. True if it was sealed.
 bool snapshot_unseal(void);
 
+// Some tracked memory can no longer be read, so from now on no two hashes are the same.
+void snapshot_obscure(void);
+
 // A hash of all tracked memory that runs have written.
 uint64_t snapshot_hash(void);

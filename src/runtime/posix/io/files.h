@@ -1,0 +1,14 @@
+// Files, which pass through to the kernel, and the calls that open, copy and close descriptors.
+// Each is a step, since threads share files as they share memory.
+#pragma once
+
+#include "runtime/posix/system/call.h"
+
+call_handler files_open, files_create, files_close, files_close_range, files_duplicate;
+call_handler files_control; // fcntl and ioctl
+call_handler files_use;     // any other call on the descriptor `call->a`
+call_handler files_inspect; // a call that names a file, or any unknown one
+call_handler files_alter;   // and one that changes the file system
+
+// The run leaves a mark that parallel jobs could trip over.
+void files_note_effect(void);

@@ -1,0 +1,19 @@
+// A thread's attributes: its stack, name and scheduling policy. A policy is remembered and has no
+// effect, since on several cores no priority keeps another thread from running.
+#pragma once
+
+#include "runtime/posix/system/call.h"
+#include "runtime/posix/thread/thread.h"
+
+// Learns glibc's defaults.
+void attributes_boot(void);
+
+// The stack that `attributes`, which may be NULL, asks for.
+struct fiber_request attributes_request(const pthread_attr_t *attributes);
+
+// Give a new thread what it takes from the running one, and then from its attributes.
+void attributes_inherit(struct worker *worker);
+void attributes_apply(const pthread_attr_t *attributes, struct worker *worker);
+
+// Says PR_GET_NAME and PR_SET_NAME, and the sched_* calls, of a thread.
+call_handler attributes_name, attributes_scheduling;

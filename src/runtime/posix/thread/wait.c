@@ -1,0 +1,37 @@
+#include "runtime/posix/thread/wait.h"
+
+#include "runtime/posix/thread/cancel.h"
+
+static bool never(UNUSED void *context) {
+    return false;
+}
+
+static bool was_interrupted(enum wait_kind kind) {
+    enum disturbance disturbance = thread_self()->disturbance;
+    return kind == WAIT_INTERRUPTIBLE ? disturbance != UNDISTURBED
+                                      : kind == WAIT_RESTARTABLE && disturbance == DISTURBED;
+}
+
+int wait_until(const struct wait *wait, uint64_t deadline) {
+    predicate *is_ready = wait->is_ready ? wait->is_ready : never;
+    uintptr_t queue = wait->queue ? wait->queue : wait->object;
+    for (thread_self()->disturbance = UNDISTURBED;;) {
+        if (wait->kind != WAIT_STEADFAST)
+            cancel_test();
+        // A call that need not block would have returned, whenever the handler ran.
+        if (was_interrupted(wait->kind) && !is_ready(wait->context))
+            return EINTR;
+        engine_announce(wait->operation, wait->object, wait->site);
+        enum wake wake = queue_await(queue, is_ready, wait->context, deadline);
+        if (wake != WAKE_INTERRUPT)
+            return wake == WAKE_TIMEOUT ? ETIMEDOUT : 0;
+    }
+}
+
+void wait_destroy(const void *object, const char *noun, uintptr_t site) {
+    if (engine.live_count == 1)
+        return;
+    engine_step(OP_DESTROY, (uintptr_t)object, site);
+    if (queue_of((uintptr_t)object)->length)
+        run_fail(FAILURE_MISUSE, "a %s is destroyed while a thread waits for it", noun);
+}
