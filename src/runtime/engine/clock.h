@@ -1,7 +1,8 @@
 // Virtual time, in nanoseconds from the start of the run.
 //
 // It creeps forward with every step and every reading, and jumps when no worker has anything better
-// to do. A deadline may also come early, while others could still run, within the model's allowance.
+// to do. A deadline may also come early, while others could still run, within the model's
+// allowance.
 #pragma once
 
 #include "runtime/engine/worker.h"

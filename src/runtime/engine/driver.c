@@ -91,8 +91,9 @@ static void count_run(enum ending ending) {
     }
     if (UNLIKELY(job->keep_digest)) {
         uintptr_t log = (uintptr_t)job->choices;
-        add(&tally->digest, hash_span((struct span){log, log + engine.choice_count * sizeof(choice)},
-                                      job->next_schedule));
+        add(&tally->digest,
+            hash_span((struct span){log, log + engine.choice_count * sizeof(choice)},
+                      job->next_schedule));
     }
     job->next_schedule++;
     add(&tally->schedules, 1);

@@ -16,7 +16,13 @@ enum {
 
 // The loader can call the program's own allocator, and so a wrapper, before engine_boot.
 struct engine engine = {
-    .current = workers, .live_count = 1, .created = 1, .seats_used = 1, .solitude = SOLITARY_STEPS, .next_listen = LISTEN_PERIOD,};
+    .current = workers,
+    .live_count = 1,
+    .created = 1,
+    .seats_used = 1,
+    .solitude = SOLITARY_STEPS,
+    .next_listen = LISTEN_PERIOD,
+};
 struct engine_sets engine_sets = {.ready = {{1}}, .live = {{1}}};
 
 void engine_boot(void) {

@@ -17,8 +17,8 @@ struct engine {
     uint32_t solitude;      // steps that main may yet take unlogged, having no company
     uint32_t spurious_left; // of the model's budget
     bool unlock_steps;      // see `search.unlock_steps`
-    bool commenced; // the snapshot has been taken
-    bool muted;     // the runtime is using libc, whose calls are then no steps
+    bool commenced;         // the snapshot has been taken
+    bool muted;             // the runtime is using libc, whose calls are then no steps
 };
 
 struct engine_sets {
@@ -34,9 +34,9 @@ extern HIDDEN struct engine_sets engine_sets;
 
 // What came of waiting for the world outside the process.
 enum outside {
-    OUTSIDE_NONE,    // nothing there can affect the program
+    OUTSIDE_NONE,     // nothing there can affect the program
     OUTSIDE_UNLIKELY, // something could, such as a client of a listening socket, but none is known
-    OUTSIDE_SILENT,  // something is there, and has done nothing
+    OUTSIDE_SILENT,   // something is there, and has done nothing
     OUTSIDE_ARRIVED,
 };
 

@@ -93,7 +93,8 @@ INLINE uint32_t seats_select(const struct seats *set, uint32_t rank) {
 
 // The body may remove the seat that it is given.
 #define FOR_EACH_SEAT(seat, set)                                                                   \
-    for (uint32_t seat = seats_next(set, 0); (seat) != NO_SEAT; (seat) = seats_next(set, (seat) + 1))
+    for (uint32_t seat = seats_next(set, 0); (seat) != NO_SEAT;                                    \
+         (seat) = seats_next(set, (seat) + 1))
 
 // Must be called before seats_select.
 void seats_prepare(void);

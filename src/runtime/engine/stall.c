@@ -31,9 +31,7 @@ static struct {
     struct seats stepped, runnable;
 } probe;
 
-static struct {
-    uint32_t probe, check;
-} states[STATE_SLOTS];
+static struct { uint32_t probe, check; } states[STATE_SLOTS];
 
 void stall_suspect(enum operation operation) {
     if (engine.solitude)
@@ -155,7 +153,8 @@ static void conclude(enum stall conclusion) {
         break;
     case STALL_NONE: {
         uint64_t pause = stall_state.saw_cycle ? 16 : greater(FIRST_PROBE, engine.choice_count / 4);
-        stall_state = (struct stall_search){.next_probe = engine.choice_count + pause, .leap = FIRST_LEAP};
+        stall_state =
+            (struct stall_search){.next_probe = engine.choice_count + pause, .leap = FIRST_LEAP};
         clock_stop(false);
         break;
     }

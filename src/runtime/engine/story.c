@@ -55,7 +55,8 @@ void story_finish_worker(const struct worker *worker) {
 
 void story_add_step(const struct worker *worker, bool last_could_go_on) {
     const struct worker *last = engine.current;
-    bool preempts = worker != last && last_could_go_on && !operation_gives_way(last->step.operation);
+    bool preempts =
+        worker != last && last_could_go_on && !operation_gives_way(last->step.operation);
     latest_step = engine.choice_count;
     story->events[latest_step] =
         (struct event){.choice = choice_make(CHOICE_WORKER, worker_seat(worker)),

@@ -95,7 +95,7 @@ static uint64_t hash_memory(const ucontext_t *context, uint64_t hash) {
     FOR_EACH_SEAT (seat, &engine_sets.live) {
         const struct fiber *fiber = &workers[seat].fiber;
         uintptr_t top = &workers[seat] == engine.current
-                            ? context->uc_mcontext.gregs[REG_RSP] - RED_ZONE_BYTES
+                            ? (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - RED_ZONE_BYTES
                             : fiber->context;
         if (span_contains(fiber->stack, top))
             hash = hash_span((struct span){top, fiber->stack.end}, hash);

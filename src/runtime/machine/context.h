@@ -9,7 +9,8 @@
 // Saves the caller's context in `*save` and resumes `load`.
 HIDDEN void context_switch(uintptr_t *save, uintptr_t load);
 
-// A context that calls `entry`, which must not return, with the caller's floating-point environment.
+// A context that calls `entry`, which must not return, with the caller's floating-point
+// environment.
 HIDDEN uintptr_t context_make(uintptr_t stack_top, void (*entry)(void));
 
 // Calls `function` on another stack. Meanwhile, the caller's registers lie just above `*save`.

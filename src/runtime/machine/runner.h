@@ -1,6 +1,7 @@
 // Forks of the snapshot, and the promise that none outlives the tool.
 #pragma once
 
-// Runs `body`, which must not return, in a forked process group with all signals blocked, and returns its wait status once
-// all the group is dead. SIGTERM, which the tool's death also sends, kills the group and the caller.
+// Runs `body`, which must not return, in a forked process group with all signals blocked, and
+// returns its wait status once all the group is dead. SIGTERM, which the tool's death also sends,
+// kills the group and the caller.
 int runner_run(void (*body)(void));

@@ -15,9 +15,9 @@ enum {
     MAX_AREAS = 1 << 16,
     MAX_PIECES = 1 << 24,
     MAX_KEPT = 16,
-    MAX_SEALED_PIECES = 1024,  // each costs the kernel a mapping
-    FIRST_SEAL_DELAY = 64,     // quiet runs before sealing; it doubles whenever a seal breaks
-    BLOAT_BYTES = 1 << 20,     // dirty memory may double, and grow by this, before a new fork
+    MAX_SEALED_PIECES = 1024, // each costs the kernel a mapping
+    FIRST_SEAL_DELAY = 64,    // quiet runs before sealing; it doubles whenever a seal breaks
+    BLOAT_BYTES = 1 << 20,    // dirty memory may double, and grow by this, before a new fork
 };
 
 extern HIDDEN char run_state_begin[], run_state_end[];
@@ -91,9 +91,9 @@ static int trim_to_module(struct dl_phdr_info *module, UNUSED size_t size, UNUSE
 }
 
 static struct span used_part(const struct area *area) {
-    return (struct span){area->span.begin, area->used ? area->span.begin +
-                                                            align_up(*area->used, PAGE_BYTES)
-                                                      : area->span.end};
+    return (struct span){area->span.begin,
+                         area->used ? area->span.begin + align_up(*area->used, PAGE_BYTES)
+                                    : area->span.end};
 }
 
 static void copy_out(struct span span, void *context) {

@@ -98,7 +98,8 @@ void tls_prepare(void) {
     pthread_attr_setstack(&attributes, stack,
                           MODEL_STACK_BYTES - VECTOR_SLOTS * sizeof(struct slot));
     pthread_t model;
-    int error = REAL(pthread_create)(&model, &attributes, copy_own_block, stack + MODEL_STACK_BYTES);
+    int error =
+        REAL(pthread_create)(&model, &attributes, copy_own_block, stack + MODEL_STACK_BYTES);
     if (error)
         link_break("cannot create a thread", -error);
     REAL(pthread_join)(model, NULL);

@@ -51,15 +51,16 @@ __attribute__((constructor)) static void boot(UNUSED int count, UNUSED char **ar
     bool has_guard = traps_install();
     if (!has_guard)
         run_caveat(CAVEAT_NO_DISPATCH, "");
-    fibers_on_threads = plan.backend == BACKEND_THREADS || !has_guard ||
-                        !(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE);
+    fibers_on_threads =
+        plan.backend == BACKEND_THREADS || !has_guard || !(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE);
     if (fibers_on_threads)
         plan.reset = RESET_FORK;
 }
 
 static void *call_main(UNUSED void *unused) {
     engine_commence();
-    exit_process(program.main(program.count, program.arguments, environ), (uintptr_t)program.main + 1);
+    exit_process(program.main(program.count, program.arguments, environ),
+                 (uintptr_t)program.main + 1);
 }
 
 static int run_main(UNUSED int count, UNUSED char **arguments, UNUSED char **environment) {
@@ -68,8 +69,9 @@ static int run_main(UNUSED int count, UNUSED char **arguments, UNUSED char **env
 }
 
 static void *start_libc(void) {
-    REAL(__libc_start_main)(run_main, program.count, program.arguments, program.init, NULL,
-                            finalizers_replace(program.loader_fini), NULL);
+    REAL(__libc_start_main)
+    (run_main, program.count, program.arguments, program.init, NULL,
+     finalizers_replace(program.loader_fini), NULL);
     return NULL;
 }
 

@@ -62,7 +62,8 @@ static long open_at(struct call *call, long directory, const char *path, long fl
     if ((flags & (O_ACCMODE | O_NONBLOCK | O_PATH)) == O_RDONLY &&
         KERNEL(newfstatat, directory, path, &status, 0) == 0 && S_ISFIFO(status.st_mode))
         return open_named_pipe(directory, path, flags);
-    return call_pass(&(struct call){SYS_openat, directory, (long)path, flags, mode, .site = call->site});
+    return call_pass(
+        &(struct call){SYS_openat, directory, (long)path, flags, mode, .site = call->site});
 }
 
 long files_open(struct call *call) {
@@ -132,7 +133,8 @@ long files_close_range(struct call *call) {
         return -EINVAL;
     readiness_step(OP_FD_CONTROL, call);
     snapshot_taint();
-    for (unsigned number = first; number <= last && number < (unsigned)descriptors_limit(); number++)
+    for (unsigned number = first; number <= last && number < (unsigned)descriptors_limit();
+         number++)
         if (!(call->c & CLOSE_RANGE_CLOEXEC))
             descriptors_remove(number);
     long result = 0;

@@ -68,7 +68,8 @@ static long await_sets(int limit, uint64_t *const sets[SETS], uint64_t deadline,
     for (int number = 0; number < limit; number++) {
         short events = 0;
         for (int set = 0; set < SETS; set++)
-            events |= sets[set] && sets[set][number / 64] >> number % 64 & 1 ? asked_by_set[set] : 0;
+            events |=
+                sets[set] && sets[set][number / 64] >> number % 64 & 1 ? asked_by_set[set] : 0;
         if (events && readiness.count == FD_SETSIZE)
             return call_refuse("select on more than FD_SETSIZE descriptors");
         if (events)

@@ -80,7 +80,8 @@ enum outside sockets_reach(int number) {
         KERNEL(getsockopt, number, SOL_SOCKET, SO_PEERCRED, &owner, &(socklen_t){sizeof owner});
         return owner.pid == KERNEL(getpid) ? OUTSIDE_NONE : OUTSIDE_SILENT;
     }
-    if (!is_internet(&peer.any) || !ask(SYS_getsockname, number, &own) || !is_this_host(&peer, &own))
+    if (!is_internet(&peer.any) || !ask(SYS_getsockname, number, &own) ||
+        !is_this_host(&peer, &own))
         return OUTSIDE_SILENT;
     return reach_between_own(port_of(&peer.any));
 }

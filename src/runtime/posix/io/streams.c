@@ -29,8 +29,8 @@ static bool await_input(void) {
     uint64_t started = kernel_now();
     bool is_ready;
     do
-        is_ready = KERNEL(poll, (&(struct pollfd){CHANNEL_FD_INPUT, POLLIN, 0}), 1,
-                          NAP_MILLISECONDS) > 0;
+        is_ready =
+            KERNEL(poll, (&(struct pollfd){CHANNEL_FD_INPUT, POLLIN, 0}), 1, NAP_MILLISECONDS) > 0;
     while (!is_ready && kernel_now() - started < plan.model.patience);
     search->awaiting_input = false;
     if (!is_ready)

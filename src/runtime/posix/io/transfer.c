@@ -98,12 +98,17 @@ static long complete(const struct call *call, const struct transfer *transfer, s
     if (done <= 0 || (size_t)done >= bytes_of(transfer) || transfer->flags & MSG_DONTWAIT ||
         KERNEL(fcntl, call->a, F_GETFL) & O_NONBLOCK)
         return done;
-    long number = events == POLLIN ? SYS_recvfrom : transfer->is_socket_call ? SYS_sendto : SYS_write;
+    long number = events == POLLIN           ? SYS_recvfrom
+                  : transfer->is_socket_call ? SYS_sendto
+                                             : SYS_write;
     size_t start = 0;
     for (size_t i = 0; i < transfer->count; start += transfer->pieces[i++].iov_len) {
         for (size_t offset; (offset = done - start) < transfer->pieces[i].iov_len;) {
-            struct call rest = {number, call->a, (long)transfer->pieces[i].iov_base + (long)offset,
-                                (long)(transfer->pieces[i].iov_len - offset), transfer->flags,
+            struct call rest = {number,
+                                call->a,
+                                (long)transfer->pieces[i].iov_base + (long)offset,
+                                (long)(transfer->pieces[i].iov_len - offset),
+                                transfer->flags,
                                 .site = call->site};
             long more = perform(&rest, events, false);
             if (more <= 0)

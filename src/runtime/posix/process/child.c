@@ -92,13 +92,17 @@ static bool can_collect(void *context) {
     if (call->number == SYS_waitid)
         return has_news(call->a, call->b, call->d);
     pid_t id = (pid_t)call->a;
-    return has_news(id == -1 ? P_ALL : id > 0 ? P_PID : P_PGID, id < 0 ? -id : id, call->c | WEXITED);
+    return has_news(id == -1 ? P_ALL
+                    : id > 0 ? P_PID
+                             : P_PGID,
+                    id < 0 ? -id : id, call->c | WEXITED);
 }
 
 long child_wait(struct call *call) {
     long options = call->number == SYS_waitid ? call->d : call->c;
-    struct wait wait = {OP_CHILD_WAIT, 0, call->site, .is_ready = can_collect, .context = call,
-                        .kind = WAIT_RESTARTABLE};
+    struct wait wait = {OP_CHILD_WAIT,   0,
+                        call->site,      .is_ready = can_collect,
+                        .context = call, .kind = WAIT_RESTARTABLE};
     stall_suspect(OP_CHILD_WAIT);
     int error = wait_until(&wait, options & WNOHANG ? 0 : NEVER);
     if (error == EINTR)

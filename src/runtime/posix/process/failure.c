@@ -3,6 +3,7 @@
 #include "runtime/machine/libc.h"
 #include "runtime/posix/signal/signals.h"
 
+#undef NDEBUG // which would hide the declaration of __assert_fail
 #include <assert.h>
 #include <string.h>
 
@@ -13,7 +14,8 @@ static RUN_STATE struct assertion {
 } failed;
 
 static _Noreturn void report(struct assertion assertion) {
-    run_fail_at(FAILURE_ASSERTION, &(struct failure_place){assertion.file, assertion.line, SIGABRT, 0},
+    run_fail_at(FAILURE_ASSERTION,
+                &(struct failure_place){assertion.file, assertion.line, SIGABRT, 0},
                 "assertion failed: %s", assertion.text);
 }
 

@@ -15,9 +15,7 @@
 #include <unistd.h>
 
 // The process under test, and this one if it is a descendant.
-static struct {
-    int32_t seen, real;
-} root;
+static struct { int32_t seen, real; } root;
 static int32_t child_id;
 
 static RUN_STATE uint64_t random_draws;

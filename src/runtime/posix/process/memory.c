@@ -73,7 +73,8 @@ long memory_break(struct call *call) {
     long before = KERNEL(brk, 0), after = call_pass(call);
     if (engine.commenced && after != before) {
         snapshot_taint();
-        mappings_add((struct span){align_up(before, PAGE_BYTES), align_up(after, PAGE_BYTES)}, true);
+        mappings_add((struct span){align_up(before, PAGE_BYTES), align_up(after, PAGE_BYTES)},
+                     true);
     }
     return after;
 }

@@ -49,7 +49,9 @@ static long set_mask(int how, const signal_set *set, signal_set *before, signal_
         return -EINVAL;
     if (set) {
         signal_set given = *set & ~spared;
-        signal_set wanted = how == SIG_BLOCK ? mask | given : how == SIG_UNBLOCK ? mask & ~given : given;
+        signal_set wanted = how == SIG_BLOCK     ? mask | given
+                            : how == SIG_UNBLOCK ? mask & ~given
+                                                 : given;
         if (wanted != mask && engine.live_count > 1)
             engine_step(OP_SIGNAL_MASK, SIGNALS_OBJECT, site);
         signals_block_only(wanted);
@@ -61,7 +63,8 @@ static long set_mask(int how, const signal_set *set, signal_set *before, signal_
 }
 
 long signal_set_mask(struct call *call) {
-    return set_mask((int)call->a, (const signal_set *)call->b, (signal_set *)call->c, 0, call->site);
+    return set_mask((int)call->a, (const signal_set *)call->b, (signal_set *)call->c, 0,
+                    call->site);
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {
@@ -179,8 +182,12 @@ long signal_accept(struct call *call) {
     if (limit && !time_is_duration(limit))
         return -EINVAL;
     struct thread *thread = thread_self();
-    struct wait wait = {OP_SIGNAL_WAIT,         0,           call->site,
-                        SIGNALS_OBJECT,         has_awaited, engine.current,
+    struct wait wait = {OP_SIGNAL_WAIT,
+                        0,
+                        call->site,
+                        SIGNALS_OBJECT,
+                        has_awaited,
+                        engine.current,
                         .kind = WAIT_INTERRUPTIBLE};
     thread->awaited = *(const signal_set *)call->a;
     int error = wait_until(&wait, time_after(limit));

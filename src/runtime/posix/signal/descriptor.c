@@ -80,8 +80,8 @@ long signal_read_descriptor(const struct call *call, int index, struct iovec buf
     size_t room = buffer.iov_len / sizeof *records, count = 0;
     if (!room)
         return -EINVAL;
-    struct wait wait = {OP_SIGNAL_WAIT, 0,          call->site,
-                        SIGNALS_OBJECT, has_signal, &(struct reader){engine.current, index},
+    struct wait wait = {OP_SIGNAL_WAIT,  0,          call->site,
+                        SIGNALS_OBJECT,  has_signal, &(struct reader){engine.current, index},
                         WAIT_RESTARTABLE};
     if (KERNEL(fcntl, call->a, F_GETFL) & O_NONBLOCK)
         readiness_step(OP_FD_READ, call);

@@ -16,10 +16,9 @@ static void on_system_call(UNUSED int number, siginfo_t *info, void *opaque) {
     ucontext_t *context = opaque;
     greg_t *registers = context->uc_mcontext.gregs;
     if (info->si_code == GUARD_SIGNAL_CODE) {
-        registers[REG_RAX] = call_dispatch(
-            &(struct call){info->si_syscall, registers[REG_RDI], registers[REG_RSI],
-                           registers[REG_RDX], registers[REG_R10], registers[REG_R8],
-                           registers[REG_R9], registers[REG_RIP], context});
+        registers[REG_RAX] = call_dispatch(&(struct call){
+            info->si_syscall, registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+            registers[REG_R10], registers[REG_R8], registers[REG_R9], registers[REG_RIP], context});
     } else if (forwarded_fault.si_signo) {
         siginfo_t fault = forwarded_fault;
         forwarded_fault.si_signo = 0;

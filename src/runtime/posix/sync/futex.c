@@ -61,7 +61,8 @@ static long release(const uint32_t *word, uint32_t bits, int limit, const uint32
     long done = 0;
     for (uint32_t count = seats_count(&waiters); count > 0 && done < limit; count--, done++) {
         bool has_choice = count > (uint32_t)(limit - done);
-        uint32_t seat = seats_select(&waiters, has_choice ? engine_choose(CHOICE_WAITER, count) : 0);
+        uint32_t seat =
+            seats_select(&waiters, has_choice ? engine_choose(CHOICE_WAITER, count) : 0);
         seats_remove(&waiters, seat);
         if (target) {
             queue_leave(&workers[seat]);
@@ -95,8 +96,8 @@ static long requeue(const struct call *call, bool compares) {
 }
 
 static bool compare(int32_t value, uint32_t comparison, int32_t operand) {
-    const bool results[] = {value == operand, value != operand, value<operand,
-                            value <= operand, value> operand,   value >= operand};
+    const bool results[] = {value == operand, value != operand,
+                            value<operand, value <= operand, value> operand, value >= operand};
     return comparison < COUNT_OF(results) && results[comparison];
 }
 
@@ -122,9 +123,9 @@ static long wake_call(struct call *call, int command, uint32_t bits) {
     engine.current->step =
         (struct step){call->site, (uintptr_t)word, has_second ? call->e : 0, 1, OP_FUTEX_WAKE};
     engine_proceed();
-    long woken = !has_second                 ? wake(word, bits, call->c)
+    long woken = !has_second                ? wake(word, bits, call->c)
                  : command == FUTEX_WAKE_OP ? wake_and_operate(call)
-                                             : requeue(call, command == FUTEX_CMP_REQUEUE);
+                                            : requeue(call, command == FUTEX_CMP_REQUEUE);
     if (is_shared(call) && !has_second)
         woken += call_pass(call);
     story_set_value(woken);

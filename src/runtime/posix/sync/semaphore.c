@@ -27,7 +27,10 @@ static bool attempt(sem_t *semaphore) {
 }
 
 static int take_until(sem_t *semaphore, uint64_t deadline, uintptr_t site) {
-    struct wait wait = {OP_SEM_WAIT, (uintptr_t)semaphore, site, .is_ready = is_positive,
+    struct wait wait = {OP_SEM_WAIT,
+                        (uintptr_t)semaphore,
+                        site,
+                        .is_ready = is_positive,
                         .context = semaphore,
                         .kind = deadline == NEVER ? WAIT_RESTARTABLE : WAIT_INTERRUPTIBLE};
     int error;

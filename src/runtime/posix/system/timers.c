@@ -109,8 +109,8 @@ long timers_interval(struct call *call) {
         wanted.it_value.tv_sec = (unsigned)call->a;
         exchange(timer, false, &wanted, &before, call->site);
         long nanoseconds = before.it_value.tv_nsec;
-        return before.it_value.tv_sec + (before.it_value.tv_sec ? nanoseconds >= 500000000
-                                                                : nanoseconds > 0);
+        return before.it_value.tv_sec +
+               (before.it_value.tv_sec ? nanoseconds >= 500000000 : nanoseconds > 0);
     }
     bool sets = call->number == SYS_setitimer;
     const struct itimerval *given = (const struct itimerval *)call->b;
@@ -127,8 +127,9 @@ long timers_interval(struct call *call) {
 
 static struct timer *allocate(enum use use, clockid_t clock) {
     for (struct timer *timer = timers + INTERVAL_TIMERS; timer < timers + MAX_TIMERS; timer++) {
-        if (timer->use == FEEDS_DESCRIPTOR ? descriptors_find(DESCRIPTOR_TIMER, index_of(timer)) >= 0
-                                           : timer->use != UNUSED_TIMER)
+        if (timer->use == FEEDS_DESCRIPTOR
+                ? descriptors_find(DESCRIPTOR_TIMER, index_of(timer)) >= 0
+                : timer->use != UNUSED_TIMER)
             continue;
         arm(timer, NEVER);
         *timer = (struct timer){.use = use, .clock = clock};

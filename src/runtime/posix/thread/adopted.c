@@ -17,8 +17,8 @@ static void enter(void) {
 
 long adopted_start(struct call *call) {
     long flags = call->a;
-    struct fiber_request request = {.thread_pointer = flags & CLONE_SETTLS ? (uintptr_t)call->e
-                                                                           : tls_current()};
+    struct fiber_request request = {.thread_pointer =
+                                        flags & CLONE_SETTLS ? (uintptr_t)call->e : tls_current()};
     engine_step(OP_CREATE, WORKER_OBJECT + engine.created, call->site);
     struct worker *worker = worker_create(&request, enter, call->site);
     if (!worker)

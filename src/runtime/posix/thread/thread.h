@@ -21,12 +21,12 @@ struct thread {
     enum disturbance disturbance;
     bool finished;
     bool cancel_pending, cancel_disabled, cancel_async;
-    bool woken;                // from a condition or a futex
-    uint32_t futex_bits;       // of its futex wait
-    pthread_mutex_t *relock;   // the mutex in whose queue a signal puts it
-    pthread_mutex_t *robust;   // the latest robust mutex that it holds
-    signal_set mask;           // the signals that it blocks
-    signal_set awaited;        // and those that it accepts in sigwait
+    bool woken;                   // from a condition or a futex
+    uint32_t futex_bits;          // of its futex wait
+    pthread_mutex_t *relock;      // the mutex in whose queue a signal puts it
+    pthread_mutex_t *robust;      // the latest robust mutex that it holds
+    signal_set mask;              // the signals that it blocks
+    signal_set awaited;           // and those that it accepts in sigwait
     struct thread_traits *traits; // see thread_traits
 };
 
