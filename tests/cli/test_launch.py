@@ -72,6 +72,7 @@ class Starting(HeddleTest):
     def test_libraries_and_symbols_that_are_missing(self) -> None:
         library = self.build_library()
         binary = self.build("needs_library.c", "-DMAIN", str(library), "-Wl,-z,lazy")
+        binary = binary.rename(self.folder / "program")
         self.build_library("-DEMPTY")
         self.assert_passes(self.search(binary))
         library.unlink()

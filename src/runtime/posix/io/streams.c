@@ -91,6 +91,7 @@ static bool capture_buffer(FILE *stream) {
     if (stream->_IO_write_ptr > stream->_IO_write_base)
         streams_write(stream->_fileno, stream->_IO_write_base,
                       stream->_IO_write_ptr - stream->_IO_write_base);
+    stream->_IO_write_ptr = stream->_IO_write_base;
     return true;
 }
 

@@ -30,7 +30,10 @@ static bool executable_defines(void *function) {
 
 void allocator_boot(void) {
     void *next = dlsym(RTLD_NEXT, "malloc");
-    if (next != libc_symbol("malloc"))
+    Dl_info provider, libc;
+    dladdr(next, &provider);
+    dladdr(libc_symbol("gnu_get_libc_version"), &libc);
+    if (provider.dli_fbase != libc.dli_fbase)
         foreign = (__typeof__(foreign)){next,
                                         dlsym(RTLD_NEXT, "calloc"),
                                         dlsym(RTLD_NEXT, "realloc"),
