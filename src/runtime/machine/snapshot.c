@@ -15,7 +15,7 @@ enum {
     MAX_AREAS = 1 << 16,
     MAX_PIECES = 1 << 24,
     MAX_KEPT = 16,
-    MAX_SEALED_PIECES = 1024, // each costs the kernel a mapping
+    MAX_SEALED_PAGES = 256, // with more to copy, asking the kernel costs little by comparison
     FIRST_SEAL_DELAY = 64,    // quiet runs before sealing; it doubles whenever a seal breaks
     BLOAT_BYTES = 1 << 20,    // dirty memory may double, and grow by this, before a new fork
 };
@@ -155,22 +155,16 @@ static bool find_dirty_pages(void) {
     return false;
 }
 
-static void protect(const struct area *area, uintptr_t begin, uintptr_t end, int without) {
-    begin = align_up(begin, PAGE_BYTES);
-    if (begin < end && KERNEL(mprotect, begin, end - begin, area->protection & ~without) != 0)
+static void protect(struct span span, int protection) {
+    if (KERNEL(mprotect, span.begin, span.end - span.begin, protection) != 0)
         tainted = true;
 }
 
+// Pages that only the first runs wrote drop out here, and the rest come back as they fault.
 static void seal(void) {
-    const struct piece *piece = pieces + kept_count, *last = pieces + piece_count;
-    for (const struct area *area = areas; area < areas + area_count; area++) {
-        uintptr_t clean = area->span.begin;
-        for (; piece < last && span_contains(area->span, (uintptr_t)piece->address); piece++) {
-            protect(area, clean, (uintptr_t)piece->address, PROT_WRITE);
-            clean = (uintptr_t)piece->address + piece->bytes;
-        }
-        protect(area, clean, area->span.end, PROT_WRITE);
-    }
+    for (const struct area *area = areas; area < areas + area_count; area++)
+        protect(area->span, area->protection & ~PROT_WRITE);
+    piece_count = kept_count;
     sealed = true;
 }
 
@@ -180,8 +174,25 @@ bool snapshot_unseal(void) {
         return false;
     sealed = false;
     seal_delay *= 2;
+    faults_seen = UINT64_MAX;
     for (const struct area *area = areas; area < areas + area_count; area++)
-        protect(area, area->span.begin, area->span.end, 0);
+        protect(area->span, area->protection);
+    return true;
+}
+
+bool snapshot_admit(uintptr_t address) {
+    uintptr_t page = align_down(address, PAGE_BYTES);
+    struct area *area = areas;
+    while (area < areas + area_count && !span_contains(area->span, page))
+        area++;
+    bool is_new = area < areas + area_count && piece_count < kept_count + MAX_SEALED_PAGES;
+    for (size_t i = kept_count; i < piece_count && is_new; i++)
+        is_new = (uintptr_t)pieces[i].address != page;
+    if (!sealed || !is_new)
+        return snapshot_unseal();
+    struct span span = {page, lesser(page + PAGE_BYTES, area->span.end)};
+    protect(span, area->protection);
+    add_piece(span, area);
     return true;
 }
 
@@ -189,8 +200,6 @@ static NOINLINE bool survey(void) {
     quiet_runs = find_dirty_pages() ? quiet_runs + 1 : 0;
     if (!first_dirty_bytes)
         first_dirty_bytes = dirty_bytes;
-    if (quiet_runs >= seal_delay && piece_count <= MAX_SEALED_PIECES)
-        seal();
     return !tainted && dirty_bytes <= 2 * first_dirty_bytes + BLOAT_BYTES;
 }
 
@@ -199,6 +208,9 @@ bool snapshot_restore(void) {
         return false;
     for (const struct piece *piece = pieces, *last = pieces + piece_count; piece < last; piece++)
         memcpy(piece->address, piece->copy, piece->bytes);
+    if (UNLIKELY(!sealed) && quiet_runs >= seal_delay &&
+        dirty_bytes <= MAX_SEALED_PAGES / 2 * PAGE_BYTES)
+        seal();
     return true;
 }
 

@@ -2,8 +2,8 @@
 //
 // The snapshot is taken in one process, and runs happen in a fork of it, where the kernel shows
 // which pages have been written since. Only those are restored. Asking the kernel costs as much as
-// a short run, so once runs stop dirtying new pages the clean ones are *sealed*, read-only, and
-// nothing need be asked until one of them faults.
+// a short run, so once runs stop dirtying new pages all memory is *sealed*, read-only, and
+// each page is opened and listed when it first faults.
 #pragma once
 
 #include "runtime/machine/base.h"
@@ -25,6 +25,9 @@ bool snapshot_restore(void);
 
 // Must precede anything that has the kernel write to the program's memory. True if it was sealed.
 bool snapshot_unseal(void);
+
+// To be called first for a segmentation fault. True if a seal may have caused it, and is now gone.
+bool snapshot_admit(uintptr_t address);
 
 // Some tracked memory can no longer be read, so from now on no two hashes are the same.
 void snapshot_obscure(void);

@@ -1,5 +1,6 @@
 #include "runtime/machine/tls.h"
 
+#include "runtime/machine/kernel.h"
 #include "runtime/machine/layout.h"
 #include "runtime/machine/libc.h"
 #include "runtime/machine/link.h"
@@ -7,6 +8,7 @@
 #include <locale.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/rseq.h>
 
 enum {
     VECTOR_SLOTS = 1024, // the loader would try to realloc a fuller vector
@@ -91,6 +93,9 @@ void tls_prepare(void) {
     template.image = layout_reserve(template.storage_bytes + VECTOR_SLOTS * sizeof(struct slot) +
                                     alignment + PAGE_BYTES);
     main_thread_pointer = tls_current();
+    // The kernel would write to main's block at any time, and for whichever fiber is running.
+    KERNEL(rseq, main_thread_pointer + __rseq_offset, sizeof(struct rseq), RSEQ_FLAG_UNREGISTER,
+           RSEQ_SIG);
 
     char *stack = layout_reserve(MODEL_STACK_BYTES);
     pthread_attr_t attributes;

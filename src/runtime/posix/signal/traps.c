@@ -31,7 +31,7 @@ static void on_system_call(UNUSED int number, siginfo_t *info, void *opaque) {
 // This runs on the signal stack, which all fibers share, so a handler of the program's must not.
 // SIGSYS takes the fault over to the worker's own stack, unless that is what ran out.
 static void on_fault(int number, siginfo_t *info, void *context) {
-    if (number == SIGSEGV && snapshot_unseal())
+    if (number == SIGSEGV && snapshot_admit((uintptr_t)info->si_addr))
         return;
     uintptr_t stack = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
     bool is_overflow = number == SIGSEGV && (uintptr_t)info->si_addr - stack + PAGE_BYTES < 1 << 16;

@@ -20,18 +20,17 @@ EXPORT int pthread_setattr_default_np(const pthread_attr_t *attributes) {
     return error;
 }
 
-struct fiber_request attributes_request(const pthread_attr_t *attributes) {
-    struct fiber_request request = {.stack_bytes = default_stack_bytes};
+void attributes_request(const pthread_attr_t *attributes, struct fiber_request *request) {
+    request->stack_bytes = default_stack_bytes;
     if (!attributes)
-        return request;
+        return;
     void *bottom;
     size_t bytes;
     pthread_attr_getstack(attributes, &bottom, &bytes);
-    pthread_attr_getstacksize(attributes, &request.stack_bytes);
+    pthread_attr_getstacksize(attributes, &request->stack_bytes);
     uintptr_t top = (uintptr_t)bottom + bytes;
     if (top)
-        return (struct fiber_request){.stack = {top - request.stack_bytes, top}};
-    return request;
+        *request = (struct fiber_request){.stack = {top - request->stack_bytes, top}};
 }
 
 void attributes_inherit(struct worker *worker) {

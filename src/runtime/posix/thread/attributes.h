@@ -9,7 +9,7 @@
 void attributes_boot(void);
 
 // The stack that `attributes`, which may be NULL, asks for.
-struct fiber_request attributes_request(const pthread_attr_t *attributes);
+void attributes_request(const pthread_attr_t *attributes, struct fiber_request *request);
 
 // Give a new thread what it takes from the running one, and then from its attributes.
 void attributes_inherit(struct worker *worker);

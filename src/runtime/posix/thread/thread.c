@@ -99,7 +99,8 @@ void thread_enlist(struct worker *worker, enum thread_state state) {
 int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, uintptr_t site) {
     engine_commence();
-    struct fiber_request request = attributes_request(attributes);
+    struct fiber_request request = {0};
+    attributes_request(attributes, &request);
     if (engine.live_count > 1)
         engine_step(OP_CREATE, WORKER_OBJECT + engine.created, site);
     struct worker *worker = worker_create(&request, enter, (uintptr_t)routine);
