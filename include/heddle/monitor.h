@@ -14,7 +14,7 @@
     __attribute__((constructor)) static void heddle_declare_##name(void) {                         \
         heddle_monitor_declare(&name);                                                             \
     }                                                                                              \
-    struct heddle_monitor name = {HEDDLE_TABLE_(name, data), NULL}
+    struct heddle_monitor name = {HEDDLE_TABLE_(name, data), NULL, 0}
 
 // For code that comes before the definition, or is in another file.
 #define HEDDLE_DECLARE_MONITOR(name) extern struct heddle_monitor name
@@ -34,6 +34,7 @@ enum { HEDDLE_DEFAULT_THRESHOLD = 10000 };
 struct heddle_monitor {
     struct heddle_machine machine;
     void *instance;
+    uint64_t observed;
 };
 
 // Handles the message and frees it.

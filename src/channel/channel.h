@@ -46,6 +46,10 @@ enum {
     MESSAGE_BYTES = 1024,
     PATH_BYTES = 4096,
     LEARNED_BYTES = 1 << 30,
+    TEXT_BYTES = 1 << 22, // of all the different names in a story
+    SHOWN_LETTERS = 16,   // of each inbox
+    MAX_FEATURES = 1 << 16,
+    FEATURE_NAME_BYTES = 128,
     NO_WORKER = -1,
 };
 
@@ -96,6 +100,7 @@ struct plan {
     enum backend backend;
     enum reset reset;
     bool keep_going;     // count failures with a known signature, and stop only for new ones
+    bool coverage;       // fill `job.coverage`
     bool replay;         // follow `job.cues` once instead of searching, and fill `job.story`
     bool forward_output; // also write the program's output to the real descriptors
     bool debugger;       // do not fork, use real threads, and raise SIGTRAP at a failure
@@ -181,6 +186,11 @@ struct event {
     uint32_t flags;
     uint64_t value;
     struct step step;
+
+    // For the library's steps. Like all texts, the first two are offsets into `story.text`.
+    uint32_t label;  // the type of a message, or what a section is called
+    uint32_t states; // those that state machines and monitors entered during the step
+    uint32_t cause;  // for a receive, the index of the send plus one
 };
 
 // A worker, by serial number: its place in the order of creation. Main is 0 and is named 1; the
@@ -198,9 +208,39 @@ struct biography {
     int32_t awaited; // the worker that holds what it waits for, or NO_WORKER
     uint32_t stack;
     struct step pending;
+
+    // What the library knows. Only the first two are set for a finished worker.
+    uint64_t id;                   // its heddle_id
+    uint32_t title;                // a text to show in place of `routine`
+    uint32_t pending_label, state; // texts
+    bool idle;                     // blocked, but not stuck: a state machine with nothing to do
+    uint32_t letter_count;         // in its inbox
+    uint32_t first_letter;         // where the oldest SHOWN_LETTERS start in `story.letters`
+};
+
+struct unread {
+    uint32_t type;   // a text
+    uint32_t sender; // a serial number
 };
 
 #define WORKER_OBJECT ((uintptr_t)1 << 56)
+
+// The library names a worker by a hash of its ancestry, which no schedule changes. Each aspect of
+// it is an object of its own. An object with its top bit set is a hash of a registered name.
+enum id_aspect { ID_LIFE, ID_INBOX, ID_START, ID_DROP, ID_SETTLE };
+
+static inline uint64_t id_of_name(uint64_t name) {
+    return (uint64_t)1 << 62 | name >> 10;
+}
+
+static inline uintptr_t id_object(uint64_t id, enum id_aspect aspect) {
+    return id | (uint64_t)aspect << 58;
+}
+
+// 0 if the object is no aspect of an id.
+static inline uint64_t id_of_object(uintptr_t object) {
+    return object >> 62 == 1 ? id_of_name(object << 10) : 0;
+}
 
 // What a replay collects. It has one event for each of the outcome's choices.
 struct story {
@@ -208,6 +248,25 @@ struct story {
     struct biography workers[MAX_WORKERS];
     struct stack stacks[MAX_STACKS];
     struct event events[MAX_CHOICES];
+
+    uint32_t text_length, letter_count;
+    char text[TEXT_BYTES]; // strings, of which the one at 0 is empty
+    struct unread letters[MAX_SEATS * SHOWN_LETTERS];
+};
+
+// A state machine or monitor, a state of it, a rule of that state for an event, or a transition
+// that the rule made, according to how many names are not empty.
+struct feature {
+    uint64_t key, count;
+    char machine[FEATURE_NAME_BYTES], state[FEATURE_NAME_BYTES];
+    char event[FEATURE_NAME_BYTES], target[FEATURE_NAME_BYTES];
+};
+
+// How often a job's runs have used each feature, in the order of the program's tables.
+struct coverage {
+    _Atomic uint32_t count;
+    uint32_t slots[2 * MAX_FEATURES]; // by key: an index plus one
+    struct feature features[MAX_FEATURES];
 };
 
 enum job_state {
@@ -256,6 +315,7 @@ struct job {
     uint64_t cue_count;
     struct cue cues[MAX_CHOICES];
     struct story story;
+    struct coverage coverage;
 
     _Alignas(4096) unsigned char learned[LEARNED_BYTES]; // what strategies keep between runs
 };

@@ -7,7 +7,6 @@
 struct instance {
     struct automaton automaton;
     const struct heddle_monitor *monitor;
-    uint64_t observed;
     uint32_t threshold;
     bool is_running;
     max_align_t data[];
@@ -56,7 +55,7 @@ static void run(struct heddle_monitor *monitor, struct heddle_message *message) 
     if (self->is_running)
         fail_misuse("the monitor %s was notified by its own handler", monitor->machine.name);
     self->is_running = true;
-    uint64_t *outer = heddle_worker_observe_for(&self->observed);
+    uint64_t *outer = heddle_worker_observe_for(&monitor->observed);
     if (is_new)
         automaton_start(&self->automaton);
     if (message)

@@ -131,13 +131,15 @@ static bool run(struct job *job) {
     return is_busy;
 }
 
-static void settle_at_exit(int status, UNUSED void *argument) {
-    if (status == 0 && gettid() == getpid())
+// The pool does not survive a fork, so a child has nothing to wait for.
+static void settle_at_exit(int status, void *main_thread) {
+    if (status == 0 && gettid() == (intptr_t)main_thread)
         pool_settle();
 }
 
 static void prepare(void) {
-    if (pthread_key_create(&adoption, retire) != 0 || on_exit(settle_at_exit, NULL) != 0)
+    if (pthread_key_create(&adoption, retire) != 0 ||
+        on_exit(settle_at_exit, (void *)(intptr_t)getpid()) != 0)
         fail_at(HEDDLE_FAILURE_CRASH, NULL, 0, "out of thread-specific keys or memory");
 }
 

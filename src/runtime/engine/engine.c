@@ -34,9 +34,9 @@ void engine_boot(void) {
     clock_boot();
 }
 
-static void plan_attention(void) {
-    bool busy = engine.solitude || plan.replay || clock_has_deadlines() ||
-                seats_count(&engine_sets.interrupted);
+void engine_plan_attention(void) {
+    bool busy = engine.solitude || plan.replay || clock_has_deadlines() || engine.watch_step ||
+                seats_count(&engine_sets.interrupted) || seats_count(&engine_sets.pinned);
     engine.attention =
         busy ? 0 : lesser(lesser(stall_next_review(), engine.next_listen), plan.model.max_steps);
 }
@@ -44,7 +44,7 @@ static void plan_attention(void) {
 void engine_leave_solitude(void) {
     if (engine.solitude) {
         engine.solitude = 0;
-        plan_attention();
+        engine_plan_attention();
     }
 }
 
@@ -61,6 +61,15 @@ static void find_enabled(struct seats *enabled) {
             run_fail(FAILURE_DEADLOCK, "deadlock: no thread can go on");
     }
     clock_add_early(enabled);
+}
+
+static void keep_pinned(struct seats *enabled) {
+    uint32_t seat = worker_seat(engine.current);
+    if (seats_has(&engine_sets.pinned, seat) && seats_has(&engine_sets.ready, seat) &&
+        !operation_gives_way(engine.current->step.operation) && !stall_wants_fairness()) {
+        seats_clear(enabled);
+        seats_add(enabled, seat);
+    }
 }
 
 static uint32_t pick_seat(struct seats *enabled) {
@@ -99,13 +108,16 @@ static void *pick_with_care(void) {
     find_enabled(&enabled);
     if (engine.choice_count >= plan.model.max_steps)
         run_cut();
+    keep_pinned(&enabled);
     uint32_t seat = pick_seat(&enabled);
     bool could_go_on = seats_has(&engine_sets.ready, worker_seat(engine.current));
     struct worker *worker = wake_up(seat);
     if (plan.replay)
         story_add_step(worker, could_go_on);
     engine_log(choice_make(CHOICE_WORKER, seat));
-    plan_attention();
+    if (engine.watch_step)
+        engine.watch_step(seat);
+    engine_plan_attention();
     return worker;
 }
 

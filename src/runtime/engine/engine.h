@@ -14,11 +14,16 @@ struct engine {
     uint64_t attention; // from this many choices on, picking takes the slow path
     uint64_t next_listen;
     uint32_t live_count, created, seats_used;
+    uint32_t idle_count;    // live workers that wait, and need never do anything again
     uint32_t solitude;      // steps that main may yet take unlogged, having no company
     uint32_t spurious_left; // of the model's budget
     bool unlock_steps;      // see `search.unlock_steps`
     bool commenced;         // the snapshot has been taken
     bool muted;             // the runtime is using libc, whose calls are then no steps
+    struct group_portrait portrait;
+
+    // If set, is told of each worker that is picked, before its step.
+    void (*watch_step)(uint32_t seat);
 };
 
 struct engine_sets {
@@ -26,6 +31,7 @@ struct engine_sets {
     struct seats live;  // not finished
     struct seats timed; // wait with a deadline
     struct seats interrupted;
+    struct seats pinned; // see engine_pin
     struct seats vacant;
 };
 
@@ -128,6 +134,19 @@ void engine_interrupt(struct worker *worker);
 // Sends the next pick down the slow path, which works out when the one after must go there.
 INLINE void engine_attend_soon(void) {
     engine.attention = 0;
+}
+
+// Works out when a pick must next take the slow path.
+void engine_plan_attention(void);
+
+// While the running worker is pinned, it is the only one enabled after each of its steps, unless it
+// blocks or gives way.
+INLINE void engine_pin(bool pinned) {
+    seats_assign(&engine_sets.pinned, worker_seat(engine.current), pinned);
+    if (pinned)
+        engine_attend_soon();
+    else
+        engine_plan_attention();
 }
 
 // From now on every step is logged.

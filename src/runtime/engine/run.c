@@ -44,12 +44,12 @@ void run_exit(int status) {
 }
 
 static bool is_collective(enum failure_kind kind) {
-    return kind == FAILURE_DEADLOCK || kind == FAILURE_LIVELOCK;
+    return kind == FAILURE_DEADLOCK || kind == FAILURE_LIVELOCK || kind == FAILURE_LIVENESS;
 }
 
 static uint64_t signature_of(const struct outcome *outcome) {
     uint64_t place = 0;
-    if (is_collective(outcome->kind)) {
+    if (is_collective(outcome->kind) && !outcome->line) {
         // The set of sites, however many workers stand at each. Spinners stand anywhere.
         FOR_EACH_SEAT (seat, &engine_sets.live)
             if (outcome->kind == FAILURE_DEADLOCK)

@@ -4,12 +4,15 @@
 #include "runtime/engine/run.h"
 #include "runtime/machine/hash.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static struct story *const story = &((struct job *)LAYOUT_JOB)->story;
 
 static uint32_t latest_stacks[MAX_SEATS];
 static uint64_t latest_step;
+
+void (*story_epilogue)(void);
 
 // Equal stacks share an index. When the table is full, new ones are lost.
 static uint32_t take_stack(void) {
@@ -27,9 +30,27 @@ static uint32_t take_stack(void) {
     return slots[slot] = story->stack_count++;
 }
 
+uint32_t story_text(const char *text) {
+    static uint32_t slots[TEXT_BYTES]; // twice as many as there can be strings
+    if (!text || !*text)
+        return 0;
+    size_t bytes = strlen(text) + 1;
+    size_t slot = hash_span((struct span){(uintptr_t)text, (uintptr_t)text + bytes}, 0);
+    for (; slots[slot %= COUNT_OF(slots)]; slot++)
+        if (strcmp(story->text + slots[slot], text) == 0)
+            return slots[slot];
+    if (bytes > TEXT_BYTES - story->text_length)
+        return 0;
+    memcpy(story->text + story->text_length, text, bytes);
+    slots[slot] = story->text_length;
+    story->text_length += bytes;
+    return slots[slot];
+}
+
 void story_begin(void) {
-    story->stack_count = story->worker_count = 1;
-    story->workers[0] = (struct biography){.parent = NO_WORKER, .ordinal = 1};
+    story->stack_count = story->text_length = story->worker_count = 1;
+    story->workers[0] =
+        (struct biography){.parent = NO_WORKER, .ordinal = 1, .id = id_of_name(workers[0].name)};
 }
 
 // Unwinding is slow. A worker that blocks in the unwatched middle of a long run keeps its site.
@@ -44,6 +65,7 @@ void story_add_worker(const struct worker *worker, uintptr_t routine) {
     story->workers[worker->serial] = (struct biography){.parent = (int32_t)engine.current->serial,
                                                         .ordinal = engine.current->children,
                                                         .routine = routine,
+                                                        .id = id_of_name(worker->name),
                                                         .created_at = take_stack()};
     story->worker_count = worker->serial + 1;
     latest_stacks[worker_seat(worker)] = 0;
@@ -72,11 +94,44 @@ void story_add_choice(choice entry) {
         (struct event){.choice = entry, .worker = engine.current->serial};
 }
 
+static bool has_step(void) {
+    return UNLIKELY(plan.replay) && !engine.solitude && engine.choice_count;
+}
+
 void story_set_value(uint64_t value) {
-    if (LIKELY(!plan.replay) || engine.solitude)
+    if (!has_step())
         return;
     story->events[latest_step].flags |= EVENT_HAS_VALUE;
     story->events[latest_step].value = value;
+}
+
+void story_set_object(uintptr_t object) {
+    if (has_step())
+        story->events[latest_step].step.object = object;
+}
+
+void story_set_label(const char *label) {
+    if (has_step())
+        story->events[latest_step].label = story_text(label);
+}
+
+void story_set_cause(uint64_t index) {
+    if (has_step())
+        story->events[latest_step].cause = (uint32_t)index + 1;
+}
+
+void story_add_state(const char *monitor, const char *state) {
+    if (!has_step())
+        return;
+    uint32_t *states = &story->events[latest_step].states;
+    char text[256];
+    snprintf(text, sizeof text, "%s%s%s%s%s", story->text + *states, *states ? ", " : "",
+             monitor ? monitor : "", monitor ? " " : "", state);
+    *states = story_text(text);
+}
+
+void story_title_worker(const struct worker *worker, const char *title) {
+    story->workers[worker->serial].title = story_text(title);
 }
 
 void story_end(void) {
@@ -90,4 +145,6 @@ void story_end(void) {
         biography->stack = latest_stacks[seat];
         biography->pending = worker->step;
     }
+    if (story_epilogue)
+        story_epilogue();
 }

@@ -17,5 +17,19 @@ void story_add_choice(choice entry);
 // Gives the running worker's step a result. It may be called in a search.
 void story_set_value(uint64_t value);
 
+// These do the same for the library's steps: see `struct event`. A new worker's title may be NULL,
+// and so may the name of the monitor that is in a state.
+void story_set_object(uintptr_t object);
+void story_set_label(const char *label);
+void story_set_cause(uint64_t index);
+void story_add_state(const char *monitor, const char *state);
+void story_title_worker(const struct worker *worker, const char *title);
+
+// Where a string is in `story.text`; 0 if it is NULL or there is no room.
+uint32_t story_text(const char *text);
+
+// If set, story_end calls it last.
+extern HIDDEN void (*story_epilogue)(void);
+
 // Records where each unfinished worker stands.
 void story_end(void);

@@ -28,7 +28,7 @@ static uint32_t take_seat(void) {
 }
 
 struct worker *worker_create(const struct fiber_request *request, void (*entry)(void),
-                             uintptr_t routine) {
+                             uintptr_t routine, bool continues) {
     engine_commence();
     uint32_t seat = engine.created < MAX_WORKERS ? take_seat() : NO_SEAT;
     if (UNLIKELY(seat == NO_SEAT))
@@ -45,6 +45,8 @@ struct worker *worker_create(const struct fiber_request *request, void (*entry)(
     worker->serial = engine.created++;
     worker->children = 0;
     worker->name = hash_pair(parent->name, ++parent->children);
+    worker->chain = continues ? parent->chain : worker->name;
+    worker->portrait = (struct portrait){0};
     seats_add(&engine_sets.live, seat);
     seats_add(&engine_sets.ready, seat);
     engine.live_count++;
@@ -66,6 +68,7 @@ static void retire(uint32_t seat) {
     seats_remove(&engine_sets.live, seat);
     seats_remove(&engine_sets.ready, seat);
     seats_remove(&engine_sets.interrupted, seat);
+    seats_remove(&engine_sets.pinned, seat);
     engine.live_count--;
 }
 

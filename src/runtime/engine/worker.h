@@ -1,6 +1,7 @@
 // Workers: whatever can take steps, be it a thread or something lighter.
 #pragma once
 
+#include "runtime/engine/portrait.h"
 #include "runtime/engine/seats.h"
 #include "runtime/machine/fiber.h"
 
@@ -29,6 +30,9 @@ struct worker {
     uint32_t serial;   // its place in the order of creation
     uint32_t children; // how many workers it has created
     uint64_t name;     // a hash of its ancestry, which is the same in every run
+
+    uint64_t chain; // the name of the first in its chain of continuations, often itself
+    struct portrait portrait;
 };
 
 extern HIDDEN struct worker workers[MAX_SEATS];
@@ -44,8 +48,9 @@ INLINE uintptr_t worker_object(const struct worker *worker) {
 
 // A new worker, enabled, that will call `entry`; NULL if there is no room for one. `routine` is the
 // program's code that it will run. The entry must call worker_begin first and worker_finish last.
+// One that `continues` joins the chain of the running worker.
 struct worker *worker_create(const struct fiber_request *request, void (*entry)(void),
-                             uintptr_t routine);
+                             uintptr_t routine, bool continues);
 
 void worker_begin(void);
 _Noreturn void worker_finish(void);

@@ -14,6 +14,7 @@ static void take_exit_step(uintptr_t site) {
 }
 
 static RUN_STATE uintptr_t exit_site;
+RUN_STATE void (*exit_prelude)(uintptr_t site);
 
 // The last exit handler to run. Ending here saves the trap that libc's own ending would cost.
 static void finish(int status, UNUSED void *unused) {
@@ -27,6 +28,8 @@ void exit_boot(void) {
 }
 
 void exit_process(int status, uintptr_t site) {
+    if (UNLIKELY(exit_prelude) && status == 0 && !run_is_detached())
+        exit_prelude(site);
     if (UNLIKELY(engine.live_count > 1))
         take_exit_step(exit_site = site);
     REAL(exit)(status);

@@ -20,7 +20,7 @@ long adopted_start(struct call *call) {
     struct fiber_request request = {.thread_pointer =
                                         flags & CLONE_SETTLS ? (uintptr_t)call->e : tls_current()};
     engine_step(OP_CREATE, WORKER_OBJECT + engine.created, call->site);
-    struct worker *worker = worker_create(&request, enter, call->site);
+    struct worker *worker = worker_create(&request, enter, call->site, false);
     if (!worker)
         return -EAGAIN;
     thread_enlist(worker, THREAD_DETACHED);

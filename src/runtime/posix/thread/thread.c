@@ -50,7 +50,7 @@ void thread_finish(void) {
     struct thread *thread = thread_of(self);
     if (UNLIKELY(thread->robust))
         mutex_abandon_all();
-    if (UNLIKELY(engine.live_count == 1))
+    if (UNLIKELY(engine.live_count == engine.idle_count + 1))
         exit_process(0, self->step.site);
     thread->finished = true;
     order_release(worker_object(self));
@@ -66,6 +66,8 @@ void thread_finish(void) {
 static _Noreturn void wind_up(UNUSED void *unused) {
     thread_self()->cancel_disabled = true;
     keys_run_destructors(engine.current != workers);
+    if (UNLIKELY(thread_self()->at_end))
+        thread_self()->at_end();
     thread_finish();
 }
 
@@ -96,6 +98,16 @@ void thread_enlist(struct worker *worker, enum thread_state state) {
     order_release(worker_object(worker));
 }
 
+struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool continues) {
+    struct fiber_request request = attributes_request(NULL);
+    struct worker *worker = worker_create(&request, enter, code, continues);
+    if (LIKELY(worker)) {
+        thread_enlist(worker, THREAD_DETACHED);
+        thread_of(worker)->routine = routine;
+    }
+    return worker;
+}
+
 int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, uintptr_t site) {
     engine_commence();
@@ -103,7 +115,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
     attributes_request(attributes, &request);
     if (engine.live_count > 1)
         engine_step(OP_CREATE, WORKER_OBJECT + engine.created, site);
-    struct worker *worker = worker_create(&request, enter, (uintptr_t)routine);
+    struct worker *worker = worker_create(&request, enter, (uintptr_t)routine, false);
     if (UNLIKELY(!worker))
         return EAGAIN;
     *handle = worker->fiber.thread_pointer;

@@ -28,6 +28,7 @@ struct thread {
     signal_set mask;              // the signals that it blocks
     signal_set awaited;           // and those that it accepts in sigwait
     struct thread_traits *traits; // see thread_traits
+    void (*at_end)(void);         // if set, it runs after the destructors
 };
 
 // What few programs set or ask for.
@@ -61,6 +62,10 @@ void thread_run_main(void *(*routine)(void *));
 
 // Makes a thread of a new worker, with what it inherits from the running one.
 void thread_enlist(struct worker *worker, enum thread_state state);
+
+// A detached thread with default attributes, made with no step; NULL if there is no room. The
+// caller may set its `value`. The other arguments are those of worker_create.
+struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool continues);
 
 // Ends the running thread, whose destructors have run.
 _Noreturn void thread_finish(void);
