@@ -99,7 +99,8 @@ void thread_enlist(struct worker *worker, enum thread_state state) {
 }
 
 struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool continues) {
-    struct fiber_request request = attributes_request(NULL);
+    struct fiber_request request = {0};
+    attributes_request(NULL, &request);
     struct worker *worker = worker_create(&request, enter, code, continues);
     if (LIKELY(worker)) {
         thread_enlist(worker, THREAD_DETACHED);
