@@ -5,7 +5,8 @@ target_link_libraries(heddle_runtime PRIVATE heddle_options)
 # Wrappers replace libc's own functions, so they must not be fortified, and they must be unwindable.
 target_compile_options(heddle_runtime PRIVATE
   -U_FORTIFY_SOURCE -fvisibility=hidden -fno-plt -fno-stack-protector -fcf-protection=none
-  -fasynchronous-unwind-tables -fno-strict-aliasing -fno-delete-null-pointer-checks -mpopcnt)
+  -fasynchronous-unwind-tables -fno-strict-aliasing -fno-delete-null-pointer-checks -mpopcnt
+  -mno-red-zone)
 
 # `initfirst` puts the constructors of every other library under control.
 target_link_options(heddle_runtime PRIVATE

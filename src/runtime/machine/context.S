@@ -39,7 +39,8 @@
 
     .text
 
-function context_switch
+// Entered and left by jumps: see context_switch.
+function context_exchange
     push_preserved
     push %rax
     .cfi_adjust_cfa_offset 8
@@ -61,7 +62,10 @@ function context_switch
     pop %rax
     .cfi_adjust_cfa_offset -8
     pop_preserved
-    ret
+    pop %rcx
+    .cfi_adjust_cfa_offset -8
+    .cfi_register rip, rcx
+    jmp *%rcx
     .cfi_restore_state
 3:  ldmxcsr (%rsp)
     jmp 1b
@@ -72,7 +76,7 @@ function context_switch
     mov %al, -28(%rsp)
     fldenv -32(%rsp)
     jmp 2b
-end context_switch
+end context_exchange
 
 function context_make
     and $-16, %rdi

@@ -16,8 +16,8 @@ enum {
     MAX_PIECES = 1 << 24,
     MAX_KEPT = 16,
     MAX_SEALED_PAGES = 256, // with more to copy, asking the kernel costs little by comparison
-    FIRST_SEAL_DELAY = 64,    // quiet runs before sealing; it doubles whenever a seal breaks
-    BLOAT_BYTES = 1 << 20,    // dirty memory may double, and grow by this, before a new fork
+    FIRST_SEAL_DELAY = 64,  // quiet runs before sealing; it doubles whenever a seal breaks
+    BLOAT_BYTES = 1 << 20,  // dirty memory may double, and grow by this, before a new fork
 };
 
 extern HIDDEN char run_state_begin[], run_state_end[];
