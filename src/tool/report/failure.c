@@ -48,12 +48,33 @@ static size_t print_place(const struct trace *trace, bool with_callers) {
     return lines + 2;
 }
 
+static size_t print_inbox(const struct trace *trace, const struct trace_worker *worker) {
+    if (!worker->letter_count &&
+        !g_str_equal(trace_operation(trace, worker->pending.operation), "receive"))
+        return 0;
+    g_autoptr(GString) letters = g_string_new(worker->letter_count ? NULL : "empty");
+    for (guint i = 0; i < worker->inbox->len; i++) {
+        const struct trace_letter *letter = &g_array_index(worker->inbox, struct trace_letter, i);
+        g_string_append_printf(letters, "%s%s from %s", i ? ", " : "", letter->type,
+                               trace_worker_name(trace, letter->sender));
+    }
+    if (worker->letter_count > worker->inbox->len)
+        g_string_append_printf(letters, " and %s more",
+                               text_count(worker->letter_count - worker->inbox->len));
+    g_autofree char *line = text_line(letters->str, LINE_WIDTH);
+    terminal_print("      inbox: %s\n", line);
+    return 1;
+}
+
 static size_t print_stuck_worker(const struct trace *trace, uint32_t serial) {
     const struct trace_worker *worker = trace_worker(trace, serial);
     g_autofree char *title = trace_worker_title(trace, serial);
     g_autofree char *step = trace_step_text(trace, &worker->pending);
-    terminal_print("  %s %s %s", title, worker->blocked ? "is blocked in" : "keeps running, now at",
-                   step);
+    if (worker->idle)
+        terminal_print("  %s is idle in %s", title, worker->state);
+    else
+        terminal_print("  %s %s %s", title,
+                       worker->blocked ? "is blocked in" : "keeps running, now at", step);
     if (worker->awaited != NO_WORKER) {
         const char *holder = trace_worker_name(trace, worker->awaited);
         if (!g_str_equal(holder, trace_object(trace, worker->pending.object)))
@@ -61,11 +82,12 @@ static size_t print_stuck_worker(const struct trace *trace, uint32_t serial) {
                            trace_worker(trace, worker->awaited)->finished ? ", which ended" : "");
     }
     terminal_print("\n");
+    size_t lines = 1 + print_inbox(trace, worker);
     uint32_t place = trace_step_place(trace, &worker->pending);
-    if (!place)
-        return 1;
+    if (!place || worker->idle)
+        return lines;
     print_frame(trace, "      at", place);
-    return 2 + print_callers(trace, worker->pending.stack, STUCK_FRAMES - 1);
+    return lines + 1 + print_callers(trace, worker->pending.stack, STUCK_FRAMES - 1);
 }
 
 // The workers that had not finished, those in a cycle first. `*cycle` is how many those are.
@@ -78,9 +100,12 @@ static GArray *stuck_workers(const struct trace *trace, guint *cycle) {
         g_array_append_val(serials, serial);
     }
     *cycle = serials->len;
-    for (guint serial = 0; serial < trace->workers->len; serial++)
-        if (!listed[serial] && !trace_worker(trace, serial)->finished)
+    for (guint serial = 0; serial < trace->workers->len; serial++) {
+        const struct trace_worker *worker = trace_worker(trace, serial);
+        // An idle state machine is not stuck, but a message that it defers may be why another is.
+        if (!listed[serial] && !worker->finished && (!worker->idle || worker->letter_count))
             g_array_append_val(serials, serial);
+    }
     return serials;
 }
 

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { CELL_WIDTH = 40, PLACE_WIDTH = 30, GAP = 2 };
+enum { CELL_WIDTH = 56, PLACE_WIDTH = 30, GAP = 2 };
 
 struct row {
     uint32_t number; // counted from 1, or 0 if the row is a remark
@@ -28,7 +28,7 @@ static bool is_step(const struct trace_event *event) {
 static bool is_implied(const struct trace *trace, uint32_t index) {
     const struct trace_event *event = trace_event(trace, index);
     const char *name = trace_operation(trace, event->step.operation);
-    if (!g_str_equal(name, "resume") && !g_str_equal(name, "start"))
+    if (event->states || (!g_str_equal(name, "resume") && !g_str_equal(name, "start")))
         return false;
     uint32_t next =
         index + 1 < trace->events->len ? event[1].worker : (uint32_t)trace->failure.worker;
@@ -46,6 +46,8 @@ static char *event_text(const struct trace *trace, uint32_t index) {
     if (!is_step(event) || is_implied(trace, index))
         return NULL;
     g_autofree char *step = trace_step_text(trace, &event->step);
+    if (event->states)
+        return g_strconcat(step, " -> ", trace_label(trace, event->states), NULL);
     if (event->flags & EVENT_TIMED_OUT)
         return g_strconcat(step, ": timed out", NULL);
     if (event->flags & EVENT_HAS_VALUE)

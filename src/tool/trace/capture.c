@@ -11,6 +11,7 @@ struct capture {
     struct tables *tables;
     const struct story *story;
     uint32_t worker_count;
+    GHashTable *serials; // from the library's id for a worker
 };
 
 static int32_t checked_worker(const struct capture *capture, int32_t serial) {
@@ -20,6 +21,42 @@ static int32_t checked_worker(const struct capture *capture, int32_t serial) {
 static uint32_t capture_stack(const struct capture *capture, uint32_t index) {
     bool valid = index && index < MAX_STACKS;
     return valid ? tables_stack(capture->tables, &capture->story->stacks[index]) : 0;
+}
+
+static const char *capture_text(const struct capture *capture, uint32_t offset) {
+    if (!offset || offset >= TEXT_BYTES)
+        return "";
+    g_autofree char *text =
+        g_strndup(capture->story->text + offset, MIN(TEXT_BYTES - offset, MESSAGE_BYTES));
+    return g_intern_string(text);
+}
+
+static GArray *capture_inbox(const struct capture *capture, const struct biography *life) {
+    const struct story *story = capture->story;
+    GArray *inbox = g_array_new(false, false, sizeof(struct trace_letter));
+    for (uint32_t i = 0; i < MIN(life->letter_count, SHOWN_LETTERS); i++) {
+        struct unread unread =
+            story->letters[(life->first_letter + i) % G_N_ELEMENTS(story->letters)];
+        struct trace_letter letter = {capture_text(capture, unread.type), unread.sender};
+        g_array_append_val(inbox, letter);
+    }
+    return inbox;
+}
+
+// An aspect of another worker is shown as that worker, and the library's other hashes not at all.
+static struct trace_step capture_step(const struct capture *capture, uint32_t worker,
+                                      struct step step, uint32_t stack, uint32_t label) {
+    void *serial;
+    if (g_hash_table_lookup_extended(capture->serials, (void *)id_of_object(step.object), NULL,
+                                     &serial))
+        step.object = (uintptr_t)serial != worker || step.operation == OP_SEND
+                          ? WORKER_OBJECT + (uintptr_t)serial
+                          : 0;
+    else if (step.object >> 62)
+        step.object = 0;
+    struct trace_step entered = tables_step(capture->tables, &step, capture_stack(capture, stack));
+    entered.label = tables_label(capture->tables, capture_text(capture, label));
+    return entered;
 }
 
 static void capture_workers(const struct capture *capture) {
@@ -33,7 +70,15 @@ static void capture_workers(const struct capture *capture) {
             .finished = life->finished,
             .blocked = !life->finished && life->blocked,
             .awaited = life->finished ? NO_WORKER : checked_worker(capture, life->awaited),
+            .idle = life->idle,
+            .state = capture_text(capture, life->state),
+            .letter_count = life->letter_count,
+            .inbox = capture_inbox(capture, life),
         };
+        if (life->title)
+            worker.routine = capture_text(capture, life->title);
+        if (life->id)
+            g_hash_table_insert(capture->serials, (void *)life->id, GUINT_TO_POINTER(i));
         g_array_append_val(capture->trace->workers, worker);
     }
 }
@@ -43,7 +88,7 @@ static void capture_pending_steps(const struct capture *capture) {
         const struct biography *life = &capture->story->workers[i];
         if (!life->finished)
             trace_worker(capture->trace, i)->pending =
-                tables_step(capture->tables, &life->pending, capture_stack(capture, life->stack));
+                capture_step(capture, i, life->pending, life->stack, life->pending_label);
     }
 }
 
@@ -58,9 +103,10 @@ static void capture_events(const struct capture *capture, const GArray *choices)
         event->worker = seen->worker < capture->worker_count ? seen->worker : 0;
         event->flags = seen->flags;
         event->value = seen->value;
+        event->states = tables_label(capture->tables, capture_text(capture, seen->states));
+        event->cause = seen->cause <= i ? seen->cause : 0;
         if (choice_kind(event->choice) == CHOICE_WORKER)
-            event->step =
-                tables_step(capture->tables, &seen->step, capture_stack(capture, seen->stack));
+            event->step = capture_step(capture, seen->worker, seen->step, seen->stack, seen->label);
     }
 }
 
@@ -73,10 +119,11 @@ static uint32_t stuck_place(const struct trace *trace) {
     uint32_t place = 0;
     for (guint i = 0; i < trace->workers->len; i++) {
         const struct trace_worker *worker = trace_worker(trace, i);
-        if (worker->finished)
+        if (worker->finished || worker->idle)
             continue;
         place = trace_step_place(trace, &worker->pending);
-        if (!g_str_equal(trace_operation(trace, worker->pending.operation), "join"))
+        const char *operation = trace_operation(trace, worker->pending.operation);
+        if (!g_str_equal(operation, "join") && !g_str_equal(operation, "settle"))
             break;
     }
     return place;
@@ -140,8 +187,9 @@ struct trace *trace_capture(const struct target *target, const struct run *run,
     trace->output = g_bytes_ref(run->output);
 
     SCOPED(tables) tables = tables_open(trace, run->modules);
+    g_autoptr(GHashTable) serials = g_hash_table_new(NULL, NULL);
     struct capture capture = {trace, tables, story,
-                              story ? MIN(story->worker_count, MAX_WORKERS) : 0};
+                              story ? MIN(story->worker_count, MAX_WORKERS) : 0, serials};
     capture_workers(&capture);
     capture_events(&capture, run->choices);
     capture_pending_steps(&capture);

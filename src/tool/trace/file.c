@@ -12,7 +12,22 @@
 enum { VERSION = 1, LINE_BYTES = 512 };
 
 // The numbers on an event's line. Those left off its end are 0, and further ones are ignored.
-enum column { KIND, CHOSEN, WORKER, OPERATION, SITE, OBJECT, STACK, FLAGS, OTHER, VALUE, COLUMNS };
+enum column {
+    KIND,
+    CHOSEN,
+    WORKER,
+    OPERATION,
+    SITE,
+    OBJECT,
+    STACK,
+    FLAGS,
+    OTHER,
+    VALUE,
+    LABEL,
+    STATES,
+    CAUSE,
+    COLUMNS
+};
 
 // The hash of the header and event lines is chained over their text without line endings.
 struct lines {
@@ -46,6 +61,9 @@ static void write_event(struct lines *lines, const struct trace_event *event) {
         [FLAGS] = event->flags,
         [OTHER] = event->step.other,
         [VALUE] = event->value,
+        [LABEL] = event->step.label,
+        [STATES] = event->states,
+        [CAUSE] = event->cause,
     };
     int last = COLUMNS - 1;
     while (last > CHOSEN && !numbers[last])
@@ -125,13 +143,17 @@ static bool parse_event(const char *line, const struct trace *trace, struct trac
                  .site = numbers[SITE],
                  .stack = numbers[STACK],
                  .object = numbers[OBJECT],
-                 .other = numbers[OTHER]},
+                 .other = numbers[OTHER],
+                 .label = numbers[LABEL]},
         .flags = numbers[FLAGS],
         .value = numbers[VALUE],
+        .states = numbers[STATES],
+        .cause = numbers[CAUSE],
     };
     return count > CHOSEN && (count == COLUMNS || !*line) &&
            (!event->worker || event->worker < trace->workers->len) &&
-           header_has_step(trace, &event->step);
+           (!event->states || event->states < trace->labels->len) &&
+           event->cause <= trace->events->len && header_has_step(trace, &event->step);
 }
 
 static bool read_events(struct lines *lines, struct trace *trace, GError **error) {

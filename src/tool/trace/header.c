@@ -51,8 +51,17 @@ static const struct schema step_members[] = {
     MEMBER("stack", INTEGER, trace_step, stack, NULL),
     MEMBER("object", INTEGER, trace_step, object, NULL),
     MEMBER("other", INTEGER, trace_step, other, NULL),
+    MEMBER("label", INTEGER, trace_step, label, NULL),
     {0},
 };
+
+static const struct schema letter_members[] = {
+    MEMBER("type", TEXT, trace_letter, type, NULL),
+    MEMBER("sender", INTEGER, trace_letter, sender, NULL),
+    {0},
+};
+
+static const struct schema letter = ELEMENT("letter", RECORD, struct trace_letter, letter_members);
 
 static const struct schema worker_members[] = {
     MEMBER("parent", INTEGER, trace_worker, parent, NULL),
@@ -63,6 +72,10 @@ static const struct schema worker_members[] = {
     MEMBER("blocked", FLAG, trace_worker, blocked, NULL),
     MEMBER("awaited", INTEGER, trace_worker, awaited, NULL),
     MEMBER("pending", RECORD, trace_worker, pending, step_members),
+    MEMBER("idle", FLAG, trace_worker, idle, NULL),
+    MEMBER("state", TEXT, trace_worker, state, NULL),
+    MEMBER("letter_count", INTEGER, trace_worker, letter_count, NULL),
+    MEMBER("inbox", LIST, trace_worker, inbox, &letter),
     {0},
 };
 
@@ -88,6 +101,7 @@ static const struct schema trace_members[] = {
     MEMBER("output", BYTES, trace, output, NULL),
     MEMBER("operations", LIST, trace, operations, &text),
     MEMBER("objects", LIST, trace, objects, &text),
+    MEMBER("labels", LIST, trace, labels, &text),
     MEMBER("frames", LIST, trace, frames, &frame),
     MEMBER("stacks", LIST, trace, stacks, &stack),
     MEMBER("sites", LIST, trace, sites, &site),
@@ -100,7 +114,7 @@ const struct schema header_schema = ELEMENT("header", RECORD, struct trace, trac
 bool header_has_step(const struct trace *trace, const struct trace_step *step) {
     return step->operation < trace->operations->len && step->site < trace->sites->len &&
            step->stack < trace->stacks->len && step->object < trace->objects->len &&
-           step->other < trace->objects->len;
+           step->other < trace->objects->len && (!step->label || step->label < trace->labels->len);
 }
 
 static bool has_worker(const struct trace *trace, int32_t serial) {

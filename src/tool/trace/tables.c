@@ -14,6 +14,7 @@ struct tables {
     GHashTable *frames;          // from a return address to a GArray of its frames' indices
     GHashTable *stacks;          // from the bytes of return addresses to an index
     GHashTable *sites, *objects; // from an address to an index
+    GHashTable *labels;          // from an interned string to an index
     uint32_t operations[OPERATION_COUNT];
     uint32_t unnamed_objects;
 };
@@ -43,6 +44,7 @@ struct tables *tables_open(struct trace *trace, GArray *modules) {
         .frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
         .stacks =
             g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+        .labels = g_hash_table_new(NULL, NULL),
         .sites = g_hash_table_new(NULL, NULL),
         .objects = g_hash_table_new(NULL, NULL),
     };
@@ -50,6 +52,7 @@ struct tables *tables_open(struct trace *trace, GArray *modules) {
         tables->executable = g_array_index(modules, struct module, 0);
     append(trace->operations, &(const char *){""});
     append(trace->objects, &(const char *){""});
+    append(trace->labels, &(const char *){""});
     append(trace->frames, &(struct frame){.function = "", .file = "", .module = ""});
     append(trace->stacks, &(GArray *){new_indices()});
     append(trace->sites, &(struct trace_site){0});
@@ -62,6 +65,7 @@ void tables_close(struct tables *tables) {
     g_hash_table_unref(tables->stacks);
     g_hash_table_unref(tables->sites);
     g_hash_table_unref(tables->objects);
+    g_hash_table_unref(tables->labels);
     g_free(tables);
 }
 
@@ -87,9 +91,24 @@ uint32_t tables_stack(struct tables *tables, const struct stack *stack) {
     GArray *indices = new_indices();
     for (uint32_t i = 0; i < depth; i++) {
         const GArray *more = frames_at(tables, stack->frames[i]);
-        g_array_append_vals(indices, more->data, more->len);
+        // Like the runtime's, the library's frames only stand between the user's.
+        if (!g_str_has_prefix(trace_frame(tables->trace, g_array_index(more, uint32_t, 0))->module,
+                              "libheddle.so"))
+            g_array_append_vals(indices, more->data, more->len);
+    }
+    if (!indices->len) {
+        g_array_unref(indices);
+        return 0;
     }
     return remember(tables->stacks, g_bytes_ref(key), append(tables->trace->stacks, &indices));
+}
+
+uint32_t tables_label(struct tables *tables, const char *text) {
+    const char *label = g_intern_string(text);
+    uint32_t index = recall(tables->labels, label);
+    if (index || !*label)
+        return index;
+    return remember(tables->labels, (void *)label, append(tables->trace->labels, &label));
 }
 
 const char *tables_function(struct tables *tables, uintptr_t address) {

@@ -15,6 +15,8 @@ DEFINE_SCOPED(tables, tables_close)
 
 uint32_t tables_stack(struct tables *tables, const struct stack *stack);
 
+uint32_t tables_label(struct tables *tables, const char *text);
+
 // Workers that a step acts on must be in the trace already.
 struct trace_step tables_step(struct tables *tables, const struct step *step, uint32_t stack);
 

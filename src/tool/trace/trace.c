@@ -35,8 +35,14 @@ uint32_t trace_step_place(const struct trace *trace, const struct trace_step *st
 }
 
 char *trace_step_text(const struct trace *trace, const struct trace_step *step) {
-    return g_strconcat(trace_operation(trace, step->operation), step->object ? " " : "",
-                       trace_object(trace, step->object), NULL);
+    const char *verb = trace_operation(trace, step->operation);
+    const char *label = step->label ? trace_label(trace, step->label) : NULL;
+    const char *object = step->object ? trace_object(trace, step->object) : NULL;
+    bool sends = g_str_equal(verb, "send");
+    if (label && (sends || g_str_equal(verb, "receive")))
+        return g_strconcat(verb, " ", label, object ? sends ? " to " : " from " : NULL, object,
+                           NULL);
+    return g_strconcat(label ? label : verb, object ? " " : NULL, object, NULL);
 }
 
 const char *trace_worker_name(const struct trace *trace, uint32_t serial) {

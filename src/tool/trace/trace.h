@@ -18,6 +18,7 @@ struct trace_site {
 struct trace_step {
     uint32_t operation, site, stack;
     uint32_t object, other;
+    uint32_t label; // the type of a message, or what a section is called
 };
 
 struct trace_event {
@@ -26,6 +27,13 @@ struct trace_event {
     struct trace_step step;
     uint32_t flags; // of enum event_flag
     uint64_t value;
+    uint32_t states; // a label: those that were entered during the step
+    uint32_t cause;  // for a receive, the index of the send plus one
+};
+
+struct trace_letter {
+    const char *type;
+    uint32_t sender;
 };
 
 // See `struct biography`.
@@ -37,6 +45,10 @@ struct trace_worker {
     bool finished, blocked;
     int32_t awaited;
     struct trace_step pending;
+    bool idle;
+    const char *state;
+    uint32_t letter_count;
+    GArray *inbox; // of struct trace_letter: the oldest of them
 };
 
 struct trace_failure {
@@ -61,6 +73,7 @@ struct trace {
 
     GArray *operations; // of const char *
     GArray *objects;    // of const char *
+    GArray *labels;     // of const char *
     GArray *frames;     // of struct frame
     GArray *stacks;     // of GArray * of uint32_t, each a frame, innermost first
     GArray *sites;      // of struct trace_site
@@ -76,6 +89,7 @@ DEFINE_SCOPED(trace, trace_free)
 #define trace_command(trace) ((const char *const *)(trace)->command->data)
 #define trace_operation(trace, index) g_array_index((trace)->operations, const char *, index)
 #define trace_object(trace, index) g_array_index((trace)->objects, const char *, index)
+#define trace_label(trace, index) g_array_index((trace)->labels, const char *, index)
 #define trace_frame(trace, index) (&g_array_index((trace)->frames, struct frame, index))
 #define trace_stack(trace, index) g_array_index((trace)->stacks, GArray *, index)
 #define trace_site(trace, index) (&g_array_index((trace)->sites, struct trace_site, index))
@@ -86,7 +100,7 @@ DEFINE_SCOPED(trace, trace_free)
 uint32_t trace_stack_place(const struct trace *trace, uint32_t stack);
 uint32_t trace_step_place(const struct trace *trace, const struct trace_step *step);
 
-// "lock accounts+40".
+// "lock accounts+40", or "send Vote to 1.2".
 char *trace_step_text(const struct trace *trace, const struct trace_step *step);
 
 // "1.2.1", interned. A very long ancestry is cut short.
