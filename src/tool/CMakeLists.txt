@@ -8,9 +8,18 @@ add_library(heddle_tool STATIC ${sources})
 target_link_libraries(heddle_tool PUBLIC heddle_options PkgConfig::TOOL stdc++)
 target_compile_definitions(heddle_tool PRIVATE
   HEDDLE_VERSION="${PROJECT_VERSION}"
-  HEDDLE_RUNTIME="../${HEDDLE_RUNTIME_DIR}/libheddle-runtime.so")
+  HEDDLE_RUNTIME_DIR="${HEDDLE_RUNTIME_DIR}")
 
 add_executable(heddle main.c)
 target_link_libraries(heddle PRIVATE heddle_tool)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS heddle RUNTIME DESTINATION bin)
+
+# The compilers are heddle under other names.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+foreach(name heddle-cc heddle-c++)
+  file(CREATE_LINK heddle ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
+endforeach()
+configure_file(compile/heddle.specs ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/ COPYONLY)
+install(FILES compile/heddle.specs DESTINATION ${HEDDLE_RUNTIME_DIR})

@@ -1,6 +1,7 @@
 #include "tool/cli/commands.h"
 
 #include "tool/cli/values.h"
+#include "tool/compile/compile.h"
 #include "tool/report/json.h"
 #include "tool/report/terminal.h"
 
@@ -23,6 +24,8 @@ static void print_overview(FILE *stream) {
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("  cc, c++   Compile with instrumentation; also installed as heddle-cc and heddle-c++\n",
+          stream);
     fputs("\n'heddle COMMAND --help' lists a command's options, and 'heddle --version' gives the "
           "version.\nExit status: 0 if no failure was found, 1 if the program failed, 2 if Heddle "
           "could not tell.\n",
@@ -77,7 +80,25 @@ static enum verdict run(const struct command *command, int argc, char **argv) {
     return verdict;
 }
 
+static bool is_compiler(const char *name) {
+    return !g_strcmp0(name, "cc") || !g_strcmp0(name, "c++");
+}
+
+// `name` is "cc" or "c++". The arguments are the compiler's, so Heddle reads no options in them.
+static int run_compiler(const char *name, char **arguments) {
+    g_autoptr(GError) error = NULL;
+    enum language language = g_str_equal(name, "cc") ? LANGUAGE_C : LANGUAGE_CXX;
+    int status = compile_run(language, (const char *const *)arguments, &error);
+    print_error(error);
+    return error ? VERDICT_ERROR : status;
+}
+
 int commands_run(int argc, char **argv) {
+    const char *dash = argc ? strrchr(argv[0], '-') : NULL;
+    if (dash && is_compiler(dash + 1))
+        return run_compiler(dash + 1, argv + 1);
+    if (argc && is_compiler(argv[1]))
+        return run_compiler(argv[1], argv + 2);
     if (argc < 2) {
         print_overview(stderr);
         return VERDICT_ERROR;

@@ -1,6 +1,7 @@
 #include "tool/base/clock.h"
 #include "tool/base/text.h"
 #include "tool/cli/commands.h"
+#include "tool/compile/source.h"
 #include "tool/launch/session.h"
 #include "tool/report/progress.h"
 #include "tool/report/terminal.h"
@@ -93,7 +94,12 @@ static void add_caveats(const struct search_request *request, const struct searc
 }
 
 void command_test(const struct options *options, struct summary *summary) {
-    SCOPED(target) target = target_open(options->program, NULL, &summary->error);
+    SCOPED(source_build) build = NULL;
+    if (source_is_named(options->program[0]) &&
+        !(build = source_build(options->program, options->out, &summary->error)))
+        return;
+    const char *const *command = build ? (const char *const *)build->command : options->program;
+    SCOPED(target) target = target_open(command, NULL, &summary->error);
     if (!target)
         return;
     struct search_request request = make_request(options);
@@ -115,6 +121,8 @@ void command_test(const struct options *options, struct summary *summary) {
     for (guint i = 0; i < summary->findings->len; i++) {
         struct finding *finding = &g_array_index(summary->findings, struct finding, i);
         finding->path = trace_save(finding->trace, options->out, &finding->unsaved);
+        if (build)
+            build->keep = true;
     }
     add_caveats(&request, result, summary);
     verdict_print_search(summary);

@@ -1,6 +1,7 @@
 #include "tool/launch/target.h"
 
 #include "channel/channel.h"
+#include "tool/base/home.h"
 #include "tool/launch/program.h"
 
 #include <errno.h>
@@ -9,11 +10,7 @@
 #include <unistd.h>
 
 static bool open_files(struct target *target, GError **error) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", error);
-    if (!self)
-        return false;
-    g_autofree char *folder = g_path_get_dirname(self);
-    g_autofree char *runtime = g_canonicalize_filename(HEDDLE_RUNTIME, folder);
+    g_autofree char *runtime = home_path(HEDDLE_RUNTIME_DIR "/libheddle-runtime.so");
     target->runtime = open(runtime, O_RDONLY | O_CLOEXEC);
     if (target->runtime < 0)
         return error_set(error, "cannot open Heddle's runtime %s: %s", runtime, g_strerror(errno));
