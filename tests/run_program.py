@@ -24,8 +24,10 @@ class Program(HeddleTest):
     def __init__(self, source: Path) -> None:
         super().__init__()
         self.source = source
-        lines = source.read_text().splitlines()
+        text = source.read_text()
+        lines = text.splitlines()
         self.header = "\n".join(itertools.takewhile(lambda line: line.startswith("//"), lines))
+        self.cases = re.findall(r"((?:^//.*\n)*)^CASE\((\w+)\)", text, re.MULTILINE)
 
     def values(self, key: str) -> list[str]:
         return re.findall(rf"^// {key}: (.*)$", self.header, re.MULTILINE)
@@ -39,10 +41,21 @@ class Program(HeddleTest):
         return tuple(self.words("compiler"))
 
     def runTest(self) -> None:
-        [expected] = self.words("expect")
         binary = self.build(self.source, *link_flags(self.words("libs")), compiler=self.compiler())
+        if not self.cases:
+            self.check(binary)
+        common = self.header
+        for comment, name in self.cases:
+            with self.subTest(name):
+                self.header = f"{common}\n// args: {name}\n{comment}"
+                self.check(binary)
+
+    def check(self, binary: Path) -> None:
+        expected = self.words("expect")[-1]
         budget = [] if expected in ("pass", "error") else ["-n", "20000"]
-        result = self.search(*budget, *self.words("options"), binary, *self.words("args"))
+        budget += ["--digest"] if self.values("same") else []
+        words = [*budget, *self.words("options"), binary, *self.words("args")]
+        result = self.search(*words)
         if expected == "pass":
             self.assert_passes(result)
             self.assertEqual(result.summary["cut_schedules"], 0, result.text)
@@ -54,6 +67,9 @@ class Program(HeddleTest):
                 again = self.heddle("replay", "--backend", backend, result.failure["trace"])
                 self.assert_fails(again, expected)
                 self.assertEqual(again.failure["line"], result.failure["line"])
+        for options in self.values("same"):
+            again = self.search(*shlex.split(options), *words)
+            self.assertEqual(again.summary["digest"], result.summary["digest"], again.text)
         for pattern in self.values("output"):
             self.assertRegex(result.text, re.compile(pattern, re.MULTILINE))
 
