@@ -42,6 +42,8 @@ enum {
     MAX_SIGNATURES = 256,
     MAX_BUSY_SITES = 16,
     STACKED_EVENTS = 1 << 16, // a replay takes stacks for this many of its last choices
+    MAX_ASIDES = 1 << 20,     // and keeps this many of its last asides
+    MAX_HOMES = 1 << 20,
     OUTPUT_BYTES = 1 << 16,
     MESSAGE_BYTES = 1024,
     PATH_BYTES = 4096,
@@ -173,9 +175,10 @@ struct cue {
 };
 
 enum event_flag {
-    EVENT_PREEMPTS = 1,  // the worker before could have gone on, and had not yielded
-    EVENT_TIMED_OUT = 2, // the step ended a wait because its deadline came
-    EVENT_HAS_VALUE = 4, // `value` is a result: waiters woken, a call's error number or count
+    EVENT_PREEMPTS = 1,     // the worker before could have gone on, and had not yielded
+    EVENT_TIMED_OUT = 2,    // the step ended a wait because its deadline came
+    EVENT_HAS_VALUE = 4,    // `value` is a result: waiters woken, a call's error number or count
+    EVENT_HAS_BEFORE = 256, // `before` is what the object held until then
 };
 
 // One choice as a replay saw it. Only a CHOICE_WORKER has a step.
@@ -184,13 +187,31 @@ struct event {
     uint32_t worker; // the serial number of the worker that stepped, or that asked
     uint32_t stack;  // an index into `story.stacks`; 0 is the empty stack
     uint32_t flags;
-    uint64_t value;
+    uint32_t printed; // the low bits of `job.output_length` when the choice was made
+    uint64_t value, before;
     struct step step;
 
     // For the library's steps. Like all texts, the first two are offsets into `story.text`.
     uint32_t label;  // the type of a message, or what a section is called
     uint32_t states; // those that state machines and monitors entered during the step
-    uint32_t cause;  // for a receive, the index of the send plus one
+
+    // The index, plus one, of the step that sent what this one receives, or that ended its wait.
+    uint32_t cause;
+};
+
+// What a worker did in the course of a step, with no chance of a switch before it.
+struct aside {
+    uint64_t after; // how many choices had been made
+    struct event event;
+};
+
+// From some moment on, a range of addresses is a heap block or a frame of a worker's stack.
+struct home {
+    uint64_t since; // how many choices and asides there had been
+    uintptr_t begin, end;
+    uint32_t worker;
+    uint32_t stack;                // that allocated a block
+    uintptr_t site, frame_pointer; // where a frame stands; `site` is 0 for a block
 };
 
 // A worker, by serial number: its place in the order of creation. Main is 0 and is named 1; the
@@ -244,10 +265,15 @@ static inline uint64_t id_of_object(uintptr_t object) {
 
 // What a replay collects. It has one event for each of the outcome's choices.
 struct story {
-    uint32_t worker_count, stack_count;
+    uint32_t worker_count;
     struct biography workers[MAX_WORKERS];
     struct stack stacks[MAX_STACKS];
     struct event events[MAX_CHOICES];
+
+    uint64_t aside_count;
+    struct aside asides[MAX_ASIDES]; // aside n is at `n % MAX_ASIDES`
+    uint32_t home_count;
+    struct home homes[MAX_HOMES];
 
     uint32_t text_length, letter_count;
     char text[TEXT_BYTES]; // strings, of which the one at 0 is empty

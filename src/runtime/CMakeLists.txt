@@ -8,8 +8,9 @@ target_compile_options(heddle_runtime PRIVATE
   -fasynchronous-unwind-tables -fno-strict-aliasing -fno-delete-null-pointer-checks -mpopcnt
   -mno-red-zone)
 
-# `initfirst` puts the constructors of every other library under control.
-target_link_options(heddle_runtime PRIVATE
+# `initfirst` puts the constructors of every other library under control. The unwinder is linked
+# in, so that the runtime imports only libc.
+target_link_options(heddle_runtime PRIVATE -static-libgcc
   LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs LINKER:-z,noexecstack LINKER:-Bsymbolic
   LINKER:-T,${CMAKE_CURRENT_SOURCE_DIR}/machine/run_state.ld)
 

@@ -1,6 +1,8 @@
 #include "runtime/engine/story.h"
 
-#include "runtime/engine/engine.h"
+#include "runtime/engine/changes.h"
+#include "runtime/engine/homes.h"
+#include "runtime/engine/queue.h"
 #include "runtime/engine/run.h"
 #include "runtime/machine/hash.h"
 
@@ -12,22 +14,29 @@ static struct story *const story = &((struct job *)LAYOUT_JOB)->story;
 static uint32_t latest_stacks[MAX_SEATS];
 static uint64_t latest_step;
 
+// For each seat, the `cause` of its next step.
+static uint32_t causes[MAX_SEATS];
+static struct seats was_ready;
+
 void (*story_epilogue)(void);
 
-// Equal stacks share an index. When the table is full, new ones are lost.
-static uint32_t take_stack(void) {
-    static uint32_t slots[2 * MAX_STACKS];
-    struct stack stack = {0};
-    run_take_stack(&stack, 0);
+// Equal stacks share an index. Constructors allocate before story_begin, so the count is kept here.
+uint32_t story_stack(uintptr_t site) {
+    static uint32_t slots[2 * MAX_STACKS], count = 1;
+    struct stack stack = {.depth = 1, .frames = {site}};
+    if (!site) {
+        run_take_stack(&stack, 0);
+        homes_note_frames(engine.current, stack.depth);
+    }
     uintptr_t frames = (uintptr_t)stack.frames;
     size_t slot = hash_span((struct span){frames, frames + sizeof stack.frames}, 0);
     for (; slots[slot %= COUNT_OF(slots)]; slot++)
         if (memcmp(story->stacks[slots[slot]].frames, stack.frames, sizeof stack.frames) == 0)
             return slots[slot];
-    if (story->stack_count >= MAX_STACKS)
+    if (count >= MAX_STACKS)
         return 0;
-    story->stacks[story->stack_count] = stack;
-    return slots[slot] = story->stack_count++;
+    story->stacks[count] = stack;
+    return slots[slot] = count++;
 }
 
 uint32_t story_text(const char *text) {
@@ -48,17 +57,23 @@ uint32_t story_text(const char *text) {
 }
 
 void story_begin(void) {
-    story->stack_count = story->text_length = story->worker_count = 1;
+    story->text_length = story->worker_count = 1;
     story->workers[0] =
         (struct biography){.parent = NO_WORKER, .ordinal = 1, .id = id_of_name(workers[0].name)};
 }
 
-// Unwinding is slow. A worker that blocks in the unwatched middle of a long run keeps its site.
+bool story_is_detailed(void) {
+    return engine.choice_count < STACKED_EVENTS / 4 ||
+           engine.choice_count + STACKED_EVENTS >= job->cue_count;
+}
+
+// A worker that blocks in the middle of a long run keeps only its site.
 void story_note_stack(const struct worker *worker) {
-    bool wanted = engine.choice_count < STACKED_EVENTS / 4 ||
-                  engine.choice_count + STACKED_EVENTS >= job->cue_count;
-    bool is_live = seats_has(&engine_sets.live, worker_seat(worker));
-    latest_stacks[worker_seat(worker)] = wanted && is_live ? take_stack() : 0;
+    bool wanted = story_is_detailed() && seats_has(&engine_sets.live, worker_seat(worker));
+    latest_stacks[worker_seat(worker)] = wanted ? story_stack(0) : 0;
+    if (!wanted)
+        homes_note_frames(worker, 0);
+    changes_review();
 }
 
 void story_add_worker(const struct worker *worker, uintptr_t routine) {
@@ -66,19 +81,50 @@ void story_add_worker(const struct worker *worker, uintptr_t routine) {
                                                         .ordinal = engine.current->children,
                                                         .routine = routine,
                                                         .id = id_of_name(worker->name),
-                                                        .created_at = take_stack()};
+                                                        .created_at = story_stack(0)};
     story->worker_count = worker->serial + 1;
-    latest_stacks[worker_seat(worker)] = 0;
+    latest_stacks[worker_seat(worker)] = causes[worker_seat(worker)] = 0;
+    seats_add(&was_ready, worker_seat(worker));
+    homes_note_frames(worker, 0);
 }
 
 void story_finish_worker(const struct worker *worker) {
     story->workers[worker->serial].finished = true;
 }
 
+// A signal may only move a waiter on to its mutex, yet it is the signal that ends the wait.
+static void find_causes(void) {
+    static struct seats enabled;
+    const struct step *latest = &story->events[latest_step].step;
+    if (latest->operation == OP_SIGNAL || latest->operation == OP_BROADCAST) {
+        FOR_EACH_SEAT (seat, &engine_sets.live) {
+            const struct worker *worker = &workers[seat];
+            if (worker->step.operation == OP_WAKE && worker->step.object == latest->object &&
+                !causes[seat] && (!worker->queue || worker->queue->object != latest->object))
+                causes[seat] = latest_step + 1;
+        }
+    }
+    seats_copy(&enabled, &engine_sets.ready);
+    seats_remove_all(&enabled, &was_ready);
+    FOR_EACH_SEAT (seat, &enabled)
+        if (workers[seat].step.operation != OP_WAKE || !causes[seat])
+            causes[seat] = latest_step + 1;
+    seats_copy(&was_ready, &engine_sets.ready);
+}
+
+static void locate(const struct step *step) {
+    homes_locate(step->object);
+    homes_locate(step->other);
+    changes_watch(step->object);
+}
+
 void story_add_step(const struct worker *worker, bool last_could_go_on) {
     const struct worker *last = engine.current;
     bool preempts =
         worker != last && last_could_go_on && !operation_gives_way(last->step.operation);
+    find_causes();
+    locate(&worker->step);
+    uint32_t *cause = &causes[worker_seat(worker)];
     latest_step = engine.choice_count;
     story->events[latest_step] =
         (struct event){.choice = choice_make(CHOICE_WORKER, worker_seat(worker)),
@@ -86,12 +132,22 @@ void story_add_step(const struct worker *worker, bool last_could_go_on) {
                        .stack = latest_stacks[worker_seat(worker)],
                        .flags = (preempts ? EVENT_PREEMPTS : 0) |
                                 (worker->wake == WAKE_TIMEOUT ? EVENT_TIMED_OUT : 0),
-                       .step = worker->step};
+                       .printed = (uint32_t)job->output_length,
+                       .step = worker->step,
+                       .cause = worker->wake == WAKE_READY && latest_step ? *cause : 0};
+    *cause = 0;
 }
 
 void story_add_choice(choice entry) {
-    story->events[engine.choice_count] =
-        (struct event){.choice = entry, .worker = engine.current->serial};
+    story->events[engine.choice_count] = (struct event){
+        .choice = entry, .worker = engine.current->serial, .printed = (uint32_t)job->output_length};
+}
+
+struct event *story_add_aside(struct step step) {
+    homes_locate(step.object);
+    struct aside *aside = &story->asides[story->aside_count++ % MAX_ASIDES];
+    *aside = (struct aside){engine.choice_count, {.worker = engine.current->serial, .step = step}};
+    return &aside->event;
 }
 
 static bool has_step(void) {
@@ -135,6 +191,7 @@ void story_title_worker(const struct worker *worker, const char *title) {
 }
 
 void story_end(void) {
+    changes_review();
     FOR_EACH_SEAT (seat, &engine_sets.live) {
         const struct worker *worker = &workers[seat];
         struct biography *biography = &story->workers[worker->serial];
@@ -144,6 +201,7 @@ void story_end(void) {
         biography->awaited = serial < engine.created ? (int32_t)serial : NO_WORKER;
         biography->stack = latest_stacks[seat];
         biography->pending = worker->step;
+        locate(&worker->step);
     }
     if (story_epilogue)
         story_epilogue();

@@ -14,6 +14,16 @@ void story_finish_worker(const struct worker *worker);
 void story_add_step(const struct worker *worker, bool last_could_go_on);
 void story_add_choice(choice entry);
 
+// Something that the running worker does within its step. The caller may add a stack and values.
+struct event *story_add_aside(struct step step);
+
+// The running worker's stack, as an index into `story.stacks`; 0 if there is no room. Given a
+// `site`, it saves the cost of unwinding, and enters a stack of that alone.
+uint32_t story_stack(uintptr_t site);
+
+// Whether the run is near enough to its start or its end for costly details to be worth taking.
+bool story_is_detailed(void);
+
 // Gives the running worker's step a result. It may be called in a search.
 void story_set_value(uint64_t value);
 

@@ -2,43 +2,56 @@
 
 #include "runtime/machine/kernel.h"
 #include "runtime/machine/link.h"
+#include "runtime/machine/venture.h"
 
 #include <execinfo.h>
 #include <link.h>
-#include <setjmp.h>
 #include <stdio.h>
-#include <string.h>
+#include <unwind.h>
 
-enum { RUNTIME_FRAMES = 16 };
+enum { RUNTIME_FRAMES = 16, FRAME_POINTER_REGISTER = 6 };
 
-static jmp_buf escape;
-static volatile bool is_unwinding;
+static struct unwind_frame frames[MAX_FRAMES + RUNTIME_FRAMES];
+static size_t frame_count;
 
 void unwind_prepare(void) {
     void *frame;
     backtrace(&frame, 1);
 }
 
-void unwind_stack(struct stack *stack, uintptr_t fault) {
-    static void *frames[MAX_FRAMES + RUNTIME_FRAMES + 1];
-    memset(frames, 0, sizeof frames);
-    is_unwinding = true;
-    if (!_setjmp(escape))
-        backtrace(frames, COUNT_OF(frames) - 1);
-    is_unwinding = false;
+// What the unwinder calls a frame's CFA is its stack pointer, and so the end of the frame within.
+static _Unwind_Reason_Code visit(struct _Unwind_Context *context, UNUSED void *unused) {
+    uintptr_t site = _Unwind_GetIP(context), begin = _Unwind_GetCFA(context);
+    if (frame_count)
+        frames[frame_count - 1].span.end = begin;
+    if (!site || frame_count == COUNT_OF(frames))
+        return _URC_END_OF_STACK;
+    frames[frame_count] =
+        (struct unwind_frame){site, {begin, begin}, _Unwind_GetGR(context, FRAME_POINTER_REGISTER)};
+    frame_count++;
+    return _URC_NO_REASON;
+}
 
+static void walk(UNUSED void *unused) {
+    _Unwind_Backtrace(visit, NULL);
+}
+
+void unwind_stack(struct stack *stack, uintptr_t fault) {
+    frame_count = 0;
+    venture_call(walk, NULL);
     struct span runtime = layout_runtime();
     stack->depth = 0;
-    for (void **frame = frames; *frame && stack->depth < MAX_FRAMES; frame++) {
-        uintptr_t address = (uintptr_t)*frame;
-        if (!span_contains(runtime, address))
-            stack->frames[stack->depth++] = address + (address == fault);
+    for (size_t i = 0; i < frame_count && stack->depth < MAX_FRAMES; i++) {
+        if (span_contains(runtime, frames[i].site))
+            continue;
+        frames[i].site += frames[i].site == fault;
+        frames[stack->depth] = frames[i];
+        stack->frames[stack->depth++] = frames[i].site;
     }
 }
 
-void unwind_recover(void) {
-    if (is_unwinding)
-        _longjmp(escape, 1);
+const struct unwind_frame *unwind_latest_frames(void) {
+    return frames;
 }
 
 static int list_module(struct dl_phdr_info *info, UNUSED size_t size, void *count) {
@@ -68,4 +81,26 @@ void unwind_list_modules(void) {
     uint32_t count = 0;
     dl_iterate_phdr(list_module, &count);
     job->module_count = count;
+}
+
+static int find_variables(struct dl_phdr_info *info, UNUSED size_t size, void *found) {
+    struct span *span = found;
+    uintptr_t constant_end = 0;
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
+         segment++) {
+        uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            *span = (struct span){begin, begin + segment->p_memsz};
+        if (segment->p_type == PT_GNU_RELRO)
+            constant_end = begin + segment->p_memsz;
+    }
+    if (span_contains(*span, constant_end))
+        span->begin = constant_end;
+    return true;
+}
+
+struct span unwind_executable_variables(void) {
+    struct span span = {0};
+    dl_iterate_phdr(find_variables, &span);
+    return span;
 }

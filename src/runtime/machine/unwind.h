@@ -2,16 +2,26 @@
 #pragma once
 
 #include "channel/channel.h"
+#include "runtime/machine/base.h"
 
-// Loads the unwinder, which would otherwise be loaded afresh in each run that unwinds.
+struct unwind_frame {
+    uintptr_t site;
+    struct span span;
+    uintptr_t frame_pointer;
+};
+
+// Loads libc's unwinder, which would otherwise be loaded afresh in each run that ends a thread.
 void unwind_prepare(void);
 
-// The caller's stack. If `fault` is not 0, it starts at the interrupted instruction there.
+// The caller's stack. If `fault` is not 0, it starts at the interrupted instruction there. Of a
+// damaged stack it gives what it can.
 void unwind_stack(struct stack *stack, uintptr_t fault);
 
-// To be called first on any fault. If unwinding a damaged stack caused it, it does not return, and
-// unwind_stack gives what it had found.
-void unwind_recover(void);
+// The frames of the stack that was taken last, as many as its depth.
+const struct unwind_frame *unwind_latest_frames(void);
 
 // Lists the loaded modules in the job.
 void unwind_list_modules(void);
+
+// Where the executable's global variables are.
+struct span unwind_executable_variables(void);

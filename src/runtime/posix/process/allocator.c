@@ -1,5 +1,6 @@
 #include "runtime/posix/process/allocator.h"
 
+#include "runtime/engine/homes.h"
 #include "runtime/engine/run.h"
 #include "runtime/machine/heap.h"
 #include "runtime/machine/libc.h"
@@ -52,6 +53,8 @@ INLINE void *allocate(size_t bytes, size_t alignment, bool zeroed) {
     void *block = heap_allocate(worker_seat(engine.current), bytes, alignment, zeroed);
     if (UNLIKELY(!block))
         errno = ENOMEM;
+    else if (UNLIKELY(plan.replay))
+        homes_add_block(block, bytes);
     return block;
 }
 
@@ -109,6 +112,8 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t bytes) {
     if (alignment < sizeof(void *) || alignment & (alignment - 1))
         return EINVAL;
     void *allocated = heap_allocate(worker_seat(engine.current), bytes, alignment, false);
+    if (allocated && UNLIKELY(plan.replay))
+        homes_add_block(allocated, bytes);
     if (allocated)
         *block = allocated;
     return allocated ? 0 : ENOMEM;

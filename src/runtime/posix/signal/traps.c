@@ -3,7 +3,7 @@
 #include "runtime/engine/watchdog.h"
 #include "runtime/machine/guard.h"
 #include "runtime/machine/snapshot.h"
-#include "runtime/machine/unwind.h"
+#include "runtime/machine/venture.h"
 #include "runtime/posix/signal/signals.h"
 #include "runtime/posix/system/call.h"
 
@@ -42,7 +42,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         return;
     }
     kernel_mask(kernel_deferred);
-    unwind_recover();
+    venture_recover();
     signals_act(info, context);
 }
 
