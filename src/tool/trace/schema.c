@@ -14,6 +14,20 @@ static json_t *take_string(char *text) {
     return json;
 }
 
+// g_uri_escape_bytes would let a NUL through.
+static json_t *write_bytes(GBytes *all) {
+    size_t length;
+    const guint8 *bytes = g_bytes_get_data(all, &length);
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\n' || (g_ascii_isprint(bytes[i]) && bytes[i] != '%'))
+            g_string_append_c(text, (char)bytes[i]);
+        else
+            g_string_append_printf(text, "%%%02X", bytes[i]);
+    }
+    return take_string(g_string_free(text, false));
+}
+
 static bool is_default(const json_t *json) {
     return json_is_false(json) || (json_is_integer(json) && !json_integer_value(json)) ||
            (json_is_string(json) && !json_string_length(json)) ||
@@ -47,11 +61,8 @@ json_t *schema_write(const struct schema *schema, const void *base) {
         return json_boolean(*(const bool *)field);
     case SCHEMA_TEXT:
         return take_string(g_uri_escape_string(*(const char *const *)field, UNESCAPED, true));
-    case SCHEMA_BYTES: {
-        size_t length;
-        const guint8 *bytes = g_bytes_get_data(*(GBytes *const *)field, &length);
-        return length ? take_string(g_uri_escape_bytes(bytes, length, UNESCAPED)) : json_string("");
-    }
+    case SCHEMA_BYTES:
+        return write_bytes(*(GBytes *const *)field);
     case SCHEMA_RECORD:
         return write_record(schema, field);
     case SCHEMA_LIST:
