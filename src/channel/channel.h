@@ -9,6 +9,7 @@
 // program can overwrite them, so the tool trusts no count, index or string in a `struct job`.
 #pragma once
 
+#include "channel/census.h"
 #include "channel/step.h"
 
 #include <stdatomic.h>
@@ -36,6 +37,8 @@ enum {
     MAX_STEPS = 1 << 30,
     MAX_CHOICES = MAX_STEPS + (MAX_STEPS >> 1),
     MAX_PARAMETERS = 4,
+    MAX_PARTS = 48,    // of a combination of strategies
+    CURVE_POINTS = 50, // at which the count of states is noted
     MAX_FRAMES = 32,
     MAX_STACKS = 1 << 16,
     MAX_MODULES = 512,
@@ -88,6 +91,15 @@ struct model {
     bool unlock_steps;   // whether an unlock is a step of its own: see `search.unlock_steps`
 };
 
+// What counts as the program's state: see runtime/strategy/kit/state.h.
+enum abstraction { ABSTRACTION_DEFAULT, ABSTRACTION_INBOX, ABSTRACTION_CUSTOM, ABSTRACTION_USER };
+#define ABSTRACTION_WORDS "default|inbox|custom|user"
+
+struct recipe {
+    enum strategy_id strategy;
+    double parameters[MAX_PARAMETERS];
+};
+
 enum backend { BACKEND_FIBERS, BACKEND_THREADS };
 enum reset { RESET_IN_PLACE, RESET_FORK };
 
@@ -96,6 +108,9 @@ struct plan {
     struct model model;
     enum strategy_id strategy;
     double parameters[MAX_PARAMETERS];
+    struct recipe parts[MAX_PARTS]; // if the strategy is a combination
+    bool counts_states;             // fill `job.states` and `job.curve`
+    enum abstraction counted_state;
     uint64_t seed;
     uint64_t schedules; // over all jobs; UINT64_MAX for no limit
     uint32_t jobs;      // the most that may run at once
@@ -342,6 +357,9 @@ struct job {
     struct cue cues[MAX_CHOICES];
     struct story story;
     struct coverage coverage;
+
+    struct census distinct_schedules, states;
+    uint64_t curve[CURVE_POINTS]; // states seen after each equal part of `plan.schedules`
 
     _Alignas(4096) unsigned char learned[LEARNED_BYTES]; // what strategies keep between runs
 };

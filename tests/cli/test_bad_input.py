@@ -13,7 +13,7 @@ class Arguments(HeddleTest):
             ("test --gdb true", "unknown option '--gdb'"),
             ("test -s randon true", "did you mean 'random'"),
             ("test -s pct:detph=2 true", "did you mean 'depth'"),
-            ("test -s pct:depth=1000 true", "depth: expected a whole number from"),
+            ("test -s pct:depth=2000 true", "depth: expected a whole number from"),
             ("test -s pct:depth true", "depth: expected a whole number"),
             ("test -n 0 true", "--schedules: expected a whole number"),
             ("test -n -5 true", "--schedules: expected a whole number"),

@@ -89,12 +89,11 @@ static void count_run(enum ending ending) {
         add(&tally->cut, ending == ENDING_CUT);
         add(&tally->abandoned, ending == ENDING_ABANDONED);
     }
-    if (UNLIKELY(job->keep_digest)) {
-        uintptr_t log = (uintptr_t)job->choices;
-        add(&tally->digest,
-            hash_span((struct span){log, log + engine.choice_count * sizeof(choice)},
-                      job->next_schedule));
-    }
+    uintptr_t log = (uintptr_t)job->choices;
+    uint64_t hash = hash_span((struct span){log, log + engine.choice_count * sizeof(choice)}, 0);
+    census_add(&job->distinct_schedules, hash);
+    if (UNLIKELY(job->keep_digest))
+        add(&tally->digest, hash_pair(hash, job->next_schedule));
     job->next_schedule++;
     add(&tally->schedules, 1);
     if (UNLIKELY(tally->schedules == 1))

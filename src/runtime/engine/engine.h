@@ -20,6 +20,7 @@ struct engine {
     bool unlock_steps;      // see `search.unlock_steps`
     bool commenced;         // the snapshot has been taken
     bool muted;             // the runtime is using libc, whose calls are then no steps
+    uintptr_t asked_at;     // the site of the latest CHOICE_DATA
     struct group_portrait portrait;
 
     // If set, is told of each worker that is picked, before its step.

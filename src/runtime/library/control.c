@@ -2,15 +2,20 @@
 #include "runtime/engine/story.h"
 #include "runtime/library/member.h"
 
-EXPORT uint32_t heddle_choose(uint32_t count) {
+INLINE uint32_t choose(uint32_t count, uintptr_t site) {
     if (UNLIKELY(count - 1 >= CHOICE_VALUE_LIMIT))
         run_fail(FAILURE_MISUSE, "cannot choose among %u values: there must be from 1 to %d", count,
                  CHOICE_VALUE_LIMIT);
+    engine.asked_at = site;
     return engine_choose(CHOICE_DATA, count);
 }
 
+EXPORT uint32_t heddle_choose(uint32_t count) {
+    return choose(count, CALLER);
+}
+
 EXPORT uint32_t heddle_choose_fault(uint32_t count) {
-    uint32_t value = heddle_choose(count);
+    uint32_t value = choose(count, CALLER);
     engine.portrait.faults += value != 0;
     return value;
 }

@@ -10,6 +10,13 @@ INLINE uint64_t random_next(uint64_t *state) {
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
+// Multiplied by this, numbers that are near no longer stand for each other in a sum.
+#define HASH_SPREAD UINT64_C(0x9e3779b97f4a7c15)
+
+INLINE uint64_t hash_mix(uint64_t value) {
+    return random_next(&value);
+}
+
 INLINE uint64_t hash_pair(uint64_t a, uint64_t b) {
     b ^= random_next(&a);
     return random_next(&b);

@@ -1,6 +1,7 @@
 #include "runtime/strategy/strategy.h"
 
 #include "runtime/engine/engine.h"
+#include "runtime/strategy/kit/survey.h"
 
 enum { SPURIOUS_ODDS = 8 };
 
@@ -28,13 +29,23 @@ const struct strategy *strategy_delegate(enum strategy_id id, const double *para
     return strategy->begin_run ? strategy->begin_run(parameters) : strategy;
 }
 
+const struct strategy *strategy_take_over(const struct recipe *recipe) {
+    const struct strategy *strategy = strategy_delegate(recipe->strategy, recipe->parameters);
+    if (strategy->worker_added)
+        FOR_EACH_SEAT (seat, &engine_sets.live)
+            if (&workers[seat] != engine.current)
+                strategy->worker_added(&workers[seat]);
+    return strategy;
+}
+
 const struct strategy *strategy_begin_run(uint64_t seed) {
     strategy_generator = seed;
-    return UNLIKELY(plan.replay) ? &strategy_replay
-                                 : strategy_delegate(plan.strategy, plan.parameters);
+    if (UNLIKELY(plan.replay))
+        return &strategy_replay;
+    const struct strategy *strategy = strategy_delegate(plan.strategy, plan.parameters);
+    return UNLIKELY(plan.counts_states) ? survey_begin_run(strategy) : strategy;
 }
 
 void strategy_end_run(void) {
-    if (engine.strategy->end_run)
-        engine.strategy->end_run();
+    strategy_conclude(engine.strategy);
 }

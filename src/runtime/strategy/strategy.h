@@ -17,7 +17,8 @@ struct strategy {
 
     // The rest is optional.
 
-    // Returns the strategy that will make this run, which is usually the same one. Main exists.
+    // Returns the strategy that will make this run, which is usually the same one. It learns of
+    // `engine.current` here, and of every other worker through `worker_added`.
     const struct strategy *(*begin_run)(const double *parameters);
     void (*worker_added)(const struct worker *worker);
     void (*end_run)(void);
@@ -55,6 +56,14 @@ enum { STRATEGY_MEMORY_BYTES = LEARNED_BYTES / STRATEGY_COUNT / PAGE_BYTES * PAG
 
 // Begins a run of the given strategy, for one that combines others.
 const struct strategy *strategy_delegate(enum strategy_id id, const double *parameters);
+
+// The same in the middle of a run, when other workers may exist.
+const struct strategy *strategy_take_over(const struct recipe *recipe);
+
+INLINE void strategy_conclude(const struct strategy *strategy) {
+    if (strategy->end_run)
+        strategy->end_run();
+}
 
 // For the driver: begin and end a run of the strategy that the plan names.
 const struct strategy *strategy_begin_run(uint64_t seed);

@@ -40,14 +40,14 @@ static bool parse_value(const struct parameter *parameter, const char *text, dou
     return valid;
 }
 
-static bool parse_setting(const struct strategy *strategy, const char *setting, struct plan *plan,
-                          GError **error) {
+static bool parse_setting(const struct strategy *strategy, const char *setting,
+                          struct recipe *recipe, GError **error) {
     const char *equals = strchrnul(setting, '=');
     g_autofree char *key = g_strstrip(g_strndup(setting, equals - setting));
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
     for (const struct parameter *parameter = strategy->parameters; parameter->key; parameter++) {
         if (g_str_equal(key, parameter->key)) {
-            if (parse_value(parameter, equals + (*equals != '\0'), &plan->parameters[keys->len],
+            if (parse_value(parameter, equals + (*equals != '\0'), &recipe->parameters[keys->len],
                             error))
                 return true;
             g_prefix_error(error, "%s: ", key);
@@ -64,25 +64,58 @@ static const struct strategy *find(const char *name, GError **error) {
     for (size_t i = 0; i < STRATEGY_COUNT; i++) {
         if (g_str_equal(name, strategies[i].name))
             return &strategies[i];
-        g_ptr_array_add(names, (void *)strategies[i].name);
+        if (i != STRATEGY_rotation && i != STRATEGY_relay)
+            g_ptr_array_add(names, (void *)strategies[i].name);
     }
     value_unknown("strategy", name, names, error);
     return NULL;
 }
 
-bool strategies_parse(const char *text, struct plan *plan, GError **error) {
+static bool parse_single(const char *text, struct recipe *recipe, GError **error) {
     const char *colon = strchrnul(text, ':');
-    g_autofree char *name = g_strndup(text, colon - text);
+    g_autofree char *name = g_strstrip(g_strndup(text, colon - text));
     const struct strategy *strategy = find(name, error);
     if (!strategy)
         return false;
-    plan->strategy = strategy - strategies;
+    recipe->strategy = strategy - strategies;
     for (size_t i = 0; i < MAX_PARAMETERS; i++)
-        plan->parameters[i] = strategy->parameters[i].initial;
+        recipe->parameters[i] = strategy->parameters[i].initial;
     g_auto(GStrv) settings = g_strsplit(colon + (*colon != '\0'), ",", -1);
     for (char **setting = settings; *setting; setting++)
-        if (!parse_setting(strategy, *setting, plan, error))
+        if (!parse_setting(strategy, *setting, recipe, error))
             return false;
+    return true;
+}
+
+// A relay's two parts go to `plan->parts`, from `spare` on.
+static bool parse_turn(const char *text, struct recipe *recipe, struct plan *plan, size_t spare,
+                       GError **error) {
+    if (!strchr(text, '/'))
+        return parse_single(text, recipe, error);
+    g_auto(GStrv) pieces = g_strsplit(text, "/", -1);
+    if (g_strv_length(pieces) != 3)
+        return error_set(error, "expected A/K/B, as in random/100/pct");
+    uint64_t choices;
+    if (!value_integer(pieces[1], 0, MAX_STEPS, &choices, error))
+        return false;
+    *recipe = (struct recipe){STRATEGY_relay, {(double)spare, (double)choices}};
+    return parse_single(pieces[0], &plan->parts[spare], error) &&
+           parse_single(pieces[2], &plan->parts[spare + 1], error);
+}
+
+bool strategies_parse(const char *text, struct plan *plan, GError **error) {
+    enum { MAX_TURNS = MAX_PARTS / 3 };
+    g_auto(GStrv) turns = g_strsplit(text, "+", -1);
+    size_t count = g_strv_length(turns);
+    if (count == 0 || count > MAX_TURNS)
+        return error_set(error, "expected from 1 to %d strategies", MAX_TURNS);
+    for (size_t i = 0; i < count; i++)
+        if (!parse_turn(turns[i], &plan->parts[i], plan, count + 2 * i, error))
+            return false;
+    struct recipe whole =
+        count == 1 ? plan->parts[0] : (struct recipe){STRATEGY_rotation, {0, (double)count}};
+    plan->strategy = whole.strategy;
+    memcpy(plan->parameters, whole.parameters, sizeof whole.parameters);
     return true;
 }
 

@@ -4,7 +4,8 @@
 #include "channel/channel.h"
 #include "tool/base/error.h"
 
-// Sets the plan's strategy and parameters from "NAME[:KEY=VALUE,...]".
+// Sets the plan's strategy and parameters from "NAME[:KEY=VALUE,...]", or from a combination of
+// those with "/" and "+".
 bool strategies_parse(const char *text, struct plan *plan, GError **error);
 
 void strategies_print_help(void);

@@ -34,6 +34,7 @@ static json_t *describe_finding(const struct finding *finding) {
 
 static void add_counts(json_t *json, const struct counts *counts) {
     json_object_set_new(json, "schedules", number(counts->schedules));
+    json_object_set_new(json, "distinct_schedules", number(counts->distinct));
     json_object_set_new(json, "failing_schedules", number(counts->failing));
     json_object_set_new(json, "cut_schedules", number(counts->cut));
     json_object_set_new(json, "workers", number(counts->workers));

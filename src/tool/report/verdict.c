@@ -34,9 +34,10 @@ void verdict_print_search(const struct summary *summary) {
         print_finding(&g_array_index(summary->findings, struct finding, i));
     }
     if (summary_verdict(summary) == VERDICT_PASS)
-        terminal_say(stdout, STYLE_GOOD, "pass", "no failure in %s, %s thread%s, seed %" PRIu64,
-                     extent, text_count(counts->workers), text_plural(counts->workers),
-                     summary->seed);
+        terminal_say(stdout, STYLE_GOOD, "pass",
+                     "no failure in %s, %s%s distinct, %s thread%s, seed %" PRIu64, extent,
+                     counts->distinct_is_estimate ? "about " : "", text_count(counts->distinct),
+                     text_count(counts->workers), text_plural(counts->workers), summary->seed);
     else if (distinct && counts->failing > 1)
         terminal_say(stdout, STYLE_ERROR, "fail", "%s of %s failed, in %u distinct way%s",
                      text_count(counts->failing), extent, distinct, text_plural(distinct));

@@ -3,6 +3,7 @@
 #include "tool/base/clock.h"
 #include "tool/launch/session.h"
 #include "tool/search/caveats.h"
+#include "tool/search/distinct.h"
 
 static const double TICK_SECONDS = 0.1;
 
@@ -120,6 +121,9 @@ static void conclude(struct searcher *searcher) {
         if (session->launches[i]->job->state == JOB_FAILED)
             note_failure(searcher, session->launches[i]->job);
     result->counts = count(searcher);
+    distinct_count_schedules(session, &result->counts);
+    if (session->launch_count)
+        memcpy(result->curve, session->launches[0]->job->curve, sizeof result->curve);
     result->jobs = session->launch_count;
     result->input_ended = session->search->input_ended;
     result->has_effects = session->search->has_effects;

@@ -28,6 +28,7 @@ struct search_result {
     GPtrArray *caveats; // of char *
     GArray *passing;    // the choices of a schedule that passed, or NULL
     struct model passing_model;
+    uint64_t curve[CURVE_POINTS]; // the first job's
     uint32_t jobs;
     bool interrupted, awaiting_input, input_ended, has_effects;
 };

@@ -9,6 +9,8 @@ enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR }; // also the exit sta
 struct counts {
     uint64_t schedules, failing, cut, abandoned;
     uint64_t steps, interleaved, forks, workers, digest;
+    uint64_t distinct; // schedules; counted only when a search ends
+    bool distinct_is_estimate;
     double seconds;
 };
 
