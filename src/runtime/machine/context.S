@@ -97,7 +97,9 @@ function context_start
     ud2
 end context_start
 
+// Marked as a signal frame, or gdb would stop unwinding where the other stack lies above this one.
 function context_call
+    .cfi_signal_frame
     push_preserved
     mov %rsp, (%rdi)
     mov %rsp, %rbx
