@@ -11,6 +11,7 @@
 
 #include "channel/census.h"
 #include "channel/step.h"
+#include "channel/trial.h"
 
 #include <stdatomic.h>
 
@@ -119,6 +120,7 @@ struct plan {
     bool keep_going;     // count failures with a known signature, and stop only for new ones
     bool coverage;       // fill `job.coverage`
     bool replay;         // follow `job.cues` once instead of searching, and fill `job.story`
+    bool trials;         // answer `job.trial` instead of searching
     bool forward_output; // also write the program's output to the real descriptors
     bool debugger;       // do not fork, use real threads, and raise SIGTRAP at a failure
 };
@@ -356,6 +358,8 @@ struct job {
     uint64_t cue_count;
     struct cue cues[MAX_CHOICES];
     struct story story;
+    struct reduction reduction;
+    struct trial trial;
     struct coverage coverage;
 
     struct census distinct_schedules, states;

@@ -14,6 +14,7 @@
 #include "runtime/machine/snapshot.h"
 #include "runtime/machine/tls.h"
 #include "runtime/machine/unwind.h"
+#include "runtime/trial/trial.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -31,6 +32,10 @@ static void add(_Atomic uint64_t *count, uint64_t amount) {
 
 // Claims start small and shrink again near the end, so that slow programs keep every job busy.
 static NOINLINE bool claim_schedules(void) {
+    if (plan.trials) {
+        trial_await_run();
+        return true;
+    }
     uint64_t left = plan.schedules - lesser(plan.schedules, search->claimed);
     uint64_t count = 1 + lesser(lesser(left, job->tally.schedules) / 8 / plan.jobs, MAX_CLAIM);
     uint64_t first = atomic_fetch_add(&search->claimed, count);
@@ -44,6 +49,8 @@ static bool has_schedule(void) {
 }
 
 bool driver_knows(uint64_t signature) {
+    if (plan.trials)
+        return true;
     for (size_t i = 0; plan.keep_going && i < MAX_SIGNATURES; i++) {
         uint64_t known = search->signatures[i];
         if (!known || known == signature)
@@ -53,6 +60,8 @@ bool driver_knows(uint64_t signature) {
 }
 
 static bool is_new_failure(uint64_t signature) {
+    if (plan.trials)
+        return false;
     for (size_t i = 0; i < MAX_SIGNATURES; i++) {
         uint64_t known = 0;
         if (search->signatures[i] == signature)
@@ -121,7 +130,8 @@ static bool report_run(void) {
 static void run_once(void) {
     job->outcome.ending = ENDING_RUNNING;
     job->output_length = job->input_length = 0;
-    engine.unlock_steps = plan.model.unlock_steps || (!plan.replay && search->unlock_steps);
+    engine.unlock_steps =
+        plan.model.unlock_steps || (search->unlock_steps && !plan.replay && !plan.trials);
     engine.strategy = strategy_begin_run(hash_pair(plan.seed, job->next_schedule));
     if (UNLIKELY(plan.replay))
         story_begin();

@@ -1,5 +1,6 @@
 // Follows the job's cues exactly, and says so when the program does not.
 #include "runtime/engine/run.h"
+#include "runtime/trial/marks.h"
 
 static const struct cue *next_cue(enum choice_kind kind) {
     static const char *const subjects[] = {
@@ -58,5 +59,6 @@ static int recall_stall(void) {
 const struct strategy strategy_replay = {
     .pick_worker = pick_worker,
     .pick_value = pick_value,
+    .worker_added = marks_add_worker,
     .recall_stall = recall_stall,
 };

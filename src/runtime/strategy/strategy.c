@@ -2,6 +2,7 @@
 
 #include "runtime/engine/engine.h"
 #include "runtime/strategy/kit/survey.h"
+#include "runtime/trial/trial.h"
 
 enum { SPURIOUS_ODDS = 8 };
 
@@ -40,6 +41,8 @@ const struct strategy *strategy_take_over(const struct recipe *recipe) {
 
 const struct strategy *strategy_begin_run(uint64_t seed) {
     strategy_generator = seed;
+    if (UNLIKELY(plan.trials))
+        return trial_begin_run();
     if (UNLIKELY(plan.replay))
         return &strategy_replay;
     const struct strategy *strategy = strategy_delegate(plan.strategy, plan.parameters);

@@ -33,7 +33,7 @@ struct strategy {
 #define STRATEGY(id, ...) extern HIDDEN const struct strategy strategy_##id;
 #include "channel/strategies.def"
 #undef STRATEGY
-extern HIDDEN const struct strategy strategy_replay;
+extern HIDDEN const struct strategy strategy_replay, strategy_guided;
 
 // The generator for the current run, which depends only on the seed and the schedule's number.
 extern HIDDEN uint64_t strategy_generator;

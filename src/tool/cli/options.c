@@ -37,6 +37,8 @@ static const struct row {
      SETS(INTEGER, jobs), 1, MAX_JOBS},
     {"keep-going", 0, NULL, TEST, "count failing schedules; report each distinct failure", NULL,
      SETS(FLAG, keep_going)},
+    {"no-shrink", 0, NULL, TEST, "report a failing schedule as it was found", NULL,
+     SETS(FLAG, no_shrink)},
     {"out", 0, "DIR", TEST, "where traces go", "heddle-out", SETS(TEXT, out)},
     {"json", 0, "FILE", TEST | REPLAY, "write a summary as JSON", NULL, SETS(TEXT, json)},
     {"max-steps", 0, "N", TEST, "cut each run after N steps (default 50000000)", NULL,
@@ -76,7 +78,8 @@ static const struct row *row_of(int code) {
 static bool store(const struct row *row, const char *text, void *field, GError **error) {
     switch (row->kind) {
     case KIND_FLAG:
-        return *(bool *)field = true;
+        *(bool *)field = true;
+        return true;
     case KIND_TEXT:
         *(const char **)field = text;
         return *text || error_set(error, "expected a path");

@@ -15,7 +15,7 @@ struct options {
     uint64_t schedules, time, seed, jobs, max_steps;
     uint64_t allowance, patience, spurious, cpus; // times are in nanoseconds
     uint64_t reset, backend;
-    bool keep_going, digest, gdb, help;
+    bool keep_going, no_shrink, digest, gdb, help;
     const char *out, *json;
     GPtrArray *gdb_arguments;
 

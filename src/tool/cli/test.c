@@ -3,6 +3,7 @@
 #include "tool/cli/commands.h"
 #include "tool/compile/source.h"
 #include "tool/launch/session.h"
+#include "tool/minimize/shrink.h"
 #include "tool/report/progress.h"
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"
@@ -124,6 +125,8 @@ void command_test(const struct options *options, struct summary *summary) {
         if (build)
             build->keep = true;
     }
+    if (!options->no_shrink && !result->interrupted)
+        shrink_findings(target, &request.plan, result->has_effects, summary);
     add_caveats(&request, result, summary);
     verdict_print_search(summary);
     if (summary_verdict(summary) == VERDICT_PASS && result->has_effects &&

@@ -45,7 +45,7 @@ struct session *session_open(struct target *target, const struct plan *plan, GEr
     if (!search)
         return NULL;
     search->plan = *plan;
-    search->input_ended = plan->replay;
+    search->input_ended = plan->replay || plan->trials;
     struct session *session = g_new(struct session, 1);
     *session = (struct session){
         .target = target,

@@ -178,8 +178,9 @@ void failure_print_origin(const struct trace *trace, const char *path) {
         terminal_print("\n");
         terminal_say(stdout, STYLE_WARNING, "unconfirmed", "%s", trace->doubt);
     } else {
-        terminal_print(" with %s preemption%s, confirmed by replay\n", text_count(preemptions),
-                       text_plural(preemptions));
+        terminal_print("%s %s preemption%s, confirmed by replay\n",
+                       trace->shrunk_from.choices ? ", shrunk to" : " with",
+                       text_count(preemptions), text_plural(preemptions));
     }
     if (!path)
         return;

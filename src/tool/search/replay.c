@@ -8,7 +8,7 @@ struct replay *replay_open(struct target *target, const struct plan *plan,
                            const struct model *model, GError **error) {
     struct plan once = *plan;
     once.model = *model;
-    once.replay = true;
+    once.replay = !plan->trials;
     once.keep_going = false;
     once.schedules = once.jobs = 1;
     SCOPED(session) session = session_open(target, &once, error);

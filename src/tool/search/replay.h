@@ -11,7 +11,7 @@ struct replay {
     struct launch *launch;
 };
 
-// Takes the back end and the like from `plan`.
+// Takes the back end and the like from `plan`. If that asks for trials, the launch makes those.
 struct replay *replay_open(struct target *target, const struct plan *plan,
                            const struct model *model, GError **error);
 void replay_close(struct replay *replay);

@@ -18,6 +18,12 @@ static const struct schema model_members[] = {
     {0},
 };
 
+static const struct schema extent_members[] = {
+    MEMBER("choices", INTEGER, trace_extent, choices, NULL),
+    MEMBER("preemptions", INTEGER, trace_extent, preemptions, NULL),
+    {0},
+};
+
 static const struct schema failure_members[] = {
     MEMBER("kind", TEXT, trace_failure, kind, NULL),
     MEMBER("message", TEXT, trace_failure, message, NULL),
@@ -95,6 +101,7 @@ static const struct schema trace_members[] = {
     MEMBER("strategy", TEXT, trace, strategy, NULL),
     MEMBER("seed", INTEGER, trace, seed, NULL),
     MEMBER("schedule", INTEGER, trace, schedule, NULL),
+    MEMBER("shrunk_from", RECORD, trace, shrunk_from, extent_members),
     MEMBER("doubt", TEXT, trace, doubt, NULL),
     MEMBER("failure", RECORD, trace, failure, failure_members),
     MEMBER("input", BYTES, trace, input, NULL),

@@ -48,6 +48,16 @@ char *trace_save(const struct trace *trace, const char *folder, GError **error) 
     return path;
 }
 
+bool trace_replace(const struct trace *trace, const char *path, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft = trace_save(trace, folder, error);
+    if (!draft || rename(draft, path) == 0)
+        return draft;
+    error_record(error, "cannot replace %s: %s", path, g_strerror(errno));
+    unlink(draft);
+    return false;
+}
+
 struct trace *trace_load(const char *path, GError **error) {
     FILE *stream = fopen(path, "re");
     if (!stream) {

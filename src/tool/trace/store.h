@@ -7,4 +7,7 @@
 // The file appears whole or not at all.
 char *trace_save(const struct trace *trace, const char *folder, GError **error);
 
+// Puts a trace in place of a saved one, which stays as it is if that fails.
+bool trace_replace(const struct trace *trace, const char *path, GError **error);
+
 struct trace *trace_load(const char *path, GError **error);

@@ -59,6 +59,10 @@ struct trace_failure {
     const char *source; // the text of its line
 };
 
+struct trace_extent {
+    uint64_t choices, preemptions;
+};
+
 struct trace {
     GArray *command; // of const char *, ended by NULL
     const char *directory;
@@ -68,6 +72,7 @@ struct trace {
 
     const char *strategy;
     uint64_t seed, schedule;
+    struct trace_extent shrunk_from; // of the run that was found; zero if this is that run
     const char *doubt; // why the failure did not replay, in which case events have no steps
     struct trace_failure failure;
 

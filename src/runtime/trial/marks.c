@@ -1,0 +1,82 @@
+#include "runtime/trial/marks.h"
+
+#include "runtime/trial/take.h"
+
+#include <stdlib.h>
+
+static struct reduction *const reduction = &((struct job *)LAYOUT_JOB)->reduction;
+
+static struct progress {
+    uint32_t operations; // begun or skipped
+    uint32_t depth;      // an operation within another is a part of it
+    uint64_t asked_outside[SOURCE_COUNT], asked_inside[SOURCE_COUNT];
+} progresses[MAX_SEATS];
+
+void marks_add_worker(const struct worker *worker) {
+    progresses[worker_seat(worker)] = (struct progress){0};
+}
+
+static bool is_removed(const struct worker *worker, uint32_t operation) {
+    struct removal key = {worker->name, operation, operation};
+    return bsearch(&key, reduction->removals, reduction->removal_count, sizeof key,
+                   removal_compare);
+}
+
+bool marks_is_removed(const struct worker *worker) {
+    return is_removed(worker, WHOLE_THREAD);
+}
+
+bool marks_remove_thread(const struct worker *worker) {
+    if (plan.trials)
+        take_role(worker)->is_thread = true;
+    return marks_is_removed(worker);
+}
+
+uint32_t marks_position(uint32_t seat) {
+    return 2 * progresses[seat].operations - (progresses[seat].depth > 0);
+}
+
+uint64_t marks_value(enum value_source source, uint64_t fresh) {
+    struct progress *progress = &progresses[worker_seat(engine.current)];
+    bool is_inside = progress->depth && !(source == SOURCE_CHOOSE && trial->question.unmarked);
+    struct pin key = {
+        .worker = engine.current->name,
+        .operation = is_inside ? progress->operations : 0,
+        .source = source,
+        .ordinal = (is_inside ? progress->asked_inside : progress->asked_outside)[source]++,
+        .value = fresh,
+    };
+    const struct pin *pin =
+        bsearch(&key, reduction->pins, reduction->pin_count, sizeof key, pin_compare);
+    if (pin)
+        return pin->value;
+    if (plan.trials && (source == SOURCE_CHOOSE || trial->question.pins_rand))
+        take_add_pin(&key);
+    return fresh;
+}
+
+EXPORT bool heddle_op_begin(const char *name);
+EXPORT void heddle_op_end(void);
+
+bool heddle_op_begin(UNUSED const char *name) {
+    if (!marks_are_kept())
+        return true;
+    struct progress *progress = &progresses[worker_seat(engine.current)];
+    if (!progress->depth) {
+        progress->operations++;
+        if (plan.trials)
+            take_role(engine.current)->operations = progress->operations;
+        if (is_removed(engine.current, progress->operations))
+            return false;
+        for (enum value_source source = 0; source < SOURCE_COUNT; source++)
+            progress->asked_inside[source] = 0;
+    }
+    progress->depth++;
+    return true;
+}
+
+void heddle_op_end(void) {
+    struct progress *progress = &progresses[worker_seat(engine.current)];
+    if (marks_are_kept() && progress->depth)
+        progress->depth--;
+}

@@ -1,0 +1,105 @@
+#include "runtime/trial/trial.h"
+
+#include "runtime/machine/kernel.h"
+#include "runtime/trial/marks.h"
+#include "runtime/trial/take.h"
+
+#include <linux/futex.h>
+
+// In steps. They are constants, and not measured, so that a result does not depend on the machine.
+enum { RUN_EFFORT = 40, WORKER_EFFORT = 4, UNWIND_EFFORT = 200 };
+
+static uint32_t record_worker(const struct seats *enabled) {
+    return take_add_step(strategy_replay.pick_worker(enabled));
+}
+
+static uint32_t record_value(enum choice_kind kind, uint32_t count) {
+    uint32_t value = strategy_replay.pick_value(kind, count);
+    if (kind == CHOICE_DATA)
+        marks_value(SOURCE_CHOOSE, value);
+    return take_add_value(kind, value);
+}
+
+static int record_stall(void) {
+    return strategy_replay.recall_stall();
+}
+
+static const struct strategy recorder = {
+    .pick_worker = record_worker,
+    .pick_value = record_value,
+    .worker_added = take_add_worker,
+    .end_run = trial_end_run,
+    .recall_stall = record_stall,
+};
+
+const struct strategy *trial_begin_run(void) {
+    strategy_generator = hash_pair(trial->question.seed, trial->answer.runs++);
+    trial->answer.effort += RUN_EFFORT;
+    take_begin();
+    return trial->question.method == METHOD_RECORD ? &recorder : strategy_guided.begin_run(NULL);
+}
+
+static bool was_stuck_at(uintptr_t site) {
+    for (uint32_t i = 0; i < trial->wanted.site_count; i++)
+        if (trial->wanted.sites[i] == site)
+            return true;
+    return false;
+}
+
+static void want_this_failure(void) {
+    struct wanted *wanted = &trial->wanted;
+    wanted->signature = job->outcome.signature;
+    wanted->is_deadlock = job->outcome.kind == FAILURE_DEADLOCK;
+    wanted->site_count = 0;
+    FOR_EACH_SEAT (seat, &engine_sets.live)
+        if (wanted->site_count < MAX_STUCK_SITES && !was_stuck_at(workers[seat].step.site))
+            wanted->sites[wanted->site_count++] = workers[seat].step.site;
+}
+
+static bool is_same_failure(void) {
+    if (!trial->wanted.is_deadlock || job->outcome.kind != FAILURE_DEADLOCK)
+        return job->outcome.signature == trial->wanted.signature;
+    FOR_EACH_SEAT (seat, &engine_sets.live)
+        if (!was_stuck_at(workers[seat].step.site))
+            return false;
+    return true;
+}
+
+static bool meets_goal(void) {
+    const struct question *question = &trial->question;
+    if (question->goal == GOAL_PASS)
+        return job->outcome.ending == ENDING_PASSED;
+    return job->outcome.ending == ENDING_FAILED &&
+           (question->goal == GOAL_ANY_FAILURE || is_same_failure()) &&
+           trial->take.beat_count <= question->max_steps &&
+           cost_is_less(&trial->answer.cost, &question->bound);
+}
+
+void trial_end_run(void) {
+    bool failed = job->outcome.ending == ENDING_FAILED;
+    if (failed && trial->question.method == METHOD_RECORD)
+        want_this_failure();
+    trial->answer.found = meets_goal();
+    trial->answer.effort += engine.choice_count + WORKER_EFFORT * engine.created +
+                            (failed && job->outcome.stack.depth ? UNWIND_EFFORT : 0);
+}
+
+static bool is_settled(void) {
+    const struct answer *answer = &trial->answer;
+    return answer->found || answer->runs >= trial->question.runs ||
+           answer->effort >= trial->question.effort || trial->hurried;
+}
+
+void trial_await_run(void) {
+    if (trial->is_running) {
+        if (!is_settled())
+            return;
+        trial->is_running = false;
+        trial->answered++;
+        KERNEL(write, CHANNEL_FD_BELL, &(uint64_t){1}, sizeof(uint64_t));
+    }
+    for (uint32_t answered; (answered = trial->answered) == trial->asked;)
+        KERNEL(futex, &trial->asked, FUTEX_WAIT, answered, NULL);
+    trial->answer = (struct answer){0};
+    trial->is_running = true;
+}
