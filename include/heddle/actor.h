@@ -27,7 +27,7 @@ HEDDLE_API heddle_id heddle_self(void);
 // sender arrive in order. A send to 0 ends the caller abnormally.
 
 // HEDDLE_SEND(server, Vote, .term = 1)
-#define HEDDLE_SEND(actor, ...) heddle_send(actor, HEDDLE_NEW(__VA_ARGS__))
+#define HEDDLE_SEND(actor, ...) (heddle_send(actor, HEDDLE_NEW(__VA_ARGS__)), heddle_stay_())
 
 HEDDLE_API void heddle_send(heddle_id actor, struct heddle_message *message);
 HEDDLE_API void heddle_send_keyed(heddle_id actor, uint64_t key, struct heddle_message *message);
@@ -90,6 +90,11 @@ HEDDLE_API void heddle_kill(heddle_id actor, const char *reason);
 // Erlang's monitor: the caller gets one HeddleDown when the actor ends, or now if it has.
 HEDDLE_API void heddle_watch(heddle_id actor);
 HEDDLE_API void heddle_unwatch(heddle_id actor);
+
+// Keeps the call before it from being a tail call, whose line a report could not show.
+static inline __attribute__((always_inline)) void heddle_stay_(void) {
+    __asm__ volatile("");
+}
 
 #ifdef __cplusplus
 template <typename Payload> Payload heddle_unwrap_(heddle_message *message) {

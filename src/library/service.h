@@ -11,7 +11,8 @@ HEDDLE_API _Noreturn void heddle_worker_fail(enum heddle_failure kind, const cha
                                              const char *message);
 
 // Gives a worker the record of its actor, or takes it away. `finish` runs on that worker as it
-// completes. Both calls take 0 for the caller; for any other worker they must be in a section.
+// completes. Both calls take 0 for the caller; once another knows the id, they must be in a
+// section.
 HEDDLE_API void heddle_worker_attach(heddle_id worker, void *record, void (*finish)(void *record));
 HEDDLE_API void *heddle_worker_attached(heddle_id worker);
 

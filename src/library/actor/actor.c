@@ -62,11 +62,12 @@ static void resume(void *record, struct heddle_message *message) {
 heddle_id actor_start(struct actor *actor, const struct heddle_worker_options *options,
                       enum bond_kind bond, const void *site) {
     heddle_id id = actor->id = heddle_worker_create(begin, actor, options, site);
-    heddle_worker_hold();
     heddle_worker_attach(id, actor, finish);
-    if (bond != BOND_NONE)
+    if (bond != BOND_NONE) {
+        heddle_worker_hold();
         bonds_tie(actor_self(), actor, bond);
-    heddle_worker_leave();
+        heddle_worker_leave();
+    }
     heddle_worker_start(id);
     return id;
 }

@@ -137,6 +137,13 @@ INLINE void engine_attend_soon(void) {
     engine.attention = 0;
 }
 
+// Lets the running worker's next step be taken at a deadline, even if it is not ready by then.
+INLINE void engine_set_deadline(uint64_t deadline) {
+    engine.current->deadline = deadline;
+    seats_add(&engine_sets.timed, worker_seat(engine.current));
+    engine_attend_soon();
+}
+
 // Works out when a pick must next take the slow path.
 void engine_plan_attention(void);
 

@@ -59,11 +59,8 @@ INLINE void queue_dismiss(struct worker *worker) {
 INLINE enum wake queue_wait(struct queue *queue, bool enabled, uint64_t deadline) {
     struct worker *self = engine.current;
     queue_join(queue, self, enabled);
-    if (deadline != NEVER) {
-        self->deadline = deadline;
-        seats_add(&engine_sets.timed, worker_seat(self));
-        engine_attend_soon();
-    }
+    if (deadline != NEVER)
+        engine_set_deadline(deadline);
     engine_schedule();
     if (self->queue)
         queue_leave(self);

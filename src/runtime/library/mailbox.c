@@ -69,10 +69,24 @@ INLINE bool fits(const struct heddle_pattern *pattern, const struct letter *lett
            (LIKELY(!pattern->guard) || passes_guard(pattern, letter));
 }
 
-static void append(struct member *member, const struct letter *original) {
+static struct letter *new_letter(struct heddle_message *message) {
     struct letter *letter = vacant ? vacant : &letters[letters_used++];
     vacant = vacant ? vacant->next : NULL;
-    *letter = *original;
+    *letter = (struct letter){.message = message,
+                              .type = message->type,
+                              .key = message->key,
+                              .sent_at = engine.choice_count - 1,
+                              .sender = engine.current->serial};
+    return letter;
+}
+
+static struct heddle_message *open_letter(struct letter *letter) {
+    letter->next = vacant;
+    vacant = letter;
+    return letter->message;
+}
+
+static void append(struct member *member, struct letter *letter) {
     *member->inbox_end = letter;
     member->inbox_end = &letter->next;
     struct worker *worker = member_worker(member);
@@ -91,10 +105,8 @@ static struct heddle_message *take(struct member *self, struct letter *letter) {
     *link = letter->next;
     if (!letter->next)
         self->inbox_end = link;
-    letter->next = vacant;
-    vacant = letter;
     order_acquire(edge_of(letter));
-    return letter->message;
+    return open_letter(letter);
 }
 
 // Whether a send comes before or after its receiver's end shows only in who drops the payload.
@@ -116,21 +128,17 @@ EXPORT void heddle_worker_send(heddle_id to, struct heddle_message *message, con
     engine_step(OP_SEND, id_object(to, ID_INBOX), SITE(site));
     self->outgoing = NULL;
     struct member *receiver = member_find(to);
-    struct letter letter = {.message = message,
-                            .type = message->type,
-                            .key = message->key,
-                            .sent_at = engine.choice_count - 1,
-                            .sender = engine.current->serial};
-    report_send(receiver, &letter);
-    if (UNLIKELY(letter.type->drop))
+    struct letter *letter = new_letter(message);
+    report_send(receiver, letter);
+    if (UNLIKELY(letter->type->drop))
         note_drop(to, ACCESS_READ);
     if (UNLIKELY(!receiver)) {
-        message->free_(message);
+        message->free_(open_letter(letter));
         return;
     }
-    order_release(edge_of(&letter));
-    append(receiver, &letter);
-    if (receiver->pattern && fits(receiver->pattern, &letter))
+    order_release(edge_of(letter));
+    append(receiver, letter);
+    if (receiver->is_waiting && receiver->pattern && fits(receiver->pattern, letter))
         rest_enable(receiver);
 }
 
@@ -147,13 +155,14 @@ struct heddle_message *mailbox_receive(struct member *self, const struct heddle_
     struct letter *letter;
     do {
         letter = first_fit(self, pattern);
-        if (!letter && !timeout) // it polls
+        if (UNLIKELY(self->polled_in_vain && !letter && !timeout))
             stall_suspect(OP_RECEIVE);
         self->pattern = pattern;
         engine_announce(OP_RECEIVE, id_object(self->id, ID_INBOX), site);
     } while (UNLIKELY(rest_wait(self, letter || !timeout, deadline) == WAKE_INTERRUPT));
     self->pattern = NULL;
     letter = letter ? letter : first_fit(self, pattern);
+    self->polled_in_vain = !letter && !timeout;
     report_receive(pattern, letter);
     return letter ? take(self, letter) : NULL;
 }

@@ -23,8 +23,10 @@ struct member {
     struct member *next_in_bucket;
     bool is_created; // and not a thread of the program's own
     bool is_started, is_complete;
+    bool is_waiting;                // in rest_wait
     bool is_resting;                // it is created, and blocked here with no deadline
     bool is_idle;                   // its receive is from heddle_worker_idle
+    bool polled_in_vain;            // in its last receive, so that it may be spinning
     uint32_t sections, no_switches; // how deep in each it is
 
     struct letter *inbox, **inbox_end;

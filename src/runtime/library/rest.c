@@ -60,7 +60,6 @@ void rest_disable(struct member *member) {
 }
 
 enum wake rest_wait(struct member *self, bool enabled, uint64_t deadline) {
-    static struct queue waiters; // nobody looks them up by object, so one queue serves them all
     if (self->is_created)
         order_release(SETTLED);
     if (!enabled && deadline == NEVER && self->is_created) {
@@ -69,10 +68,17 @@ enum wake rest_wait(struct member *self, bool enabled, uint64_t deadline) {
             exit_process(0, engine.current->step.site);
         begin_rest(self);
     }
-    enum wake wake = queue_wait(&waiters, enabled, enabled ? NEVER : deadline);
-    if (UNLIKELY(self->is_resting)) // a signal disturbed it
+    seats_assign(&engine_sets.ready, self - members, enabled);
+    if (UNLIKELY(!enabled && deadline != NEVER))
+        engine_set_deadline(deadline);
+    self->is_waiting = true;
+    engine_schedule();
+    self->is_waiting = false;
+    if (LIKELY(!engine.current->wake))
+        return WAKE_READY;
+    if (self->is_resting) // a signal disturbed it
         end_rest(self);
-    return wake;
+    return engine_take_wake();
 }
 
 static bool is_settled(UNUSED void *context) {

@@ -35,7 +35,7 @@ static bool holds(const struct member *member) {
 static void finish_write(uintptr_t object) {
     order_release(object);
     FOR_EACH_SEAT (seat, &pausers) {
-        if (workers[seat].step.object != object)
+        if (workers[seat].step.object != object || !members[seat].is_waiting)
             continue;
         if (holds(&members[seat]))
             rest_enable(&members[seat]);

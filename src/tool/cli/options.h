@@ -15,8 +15,8 @@ struct options {
     uint64_t schedules, time, seed, jobs, max_steps;
     uint64_t allowance, patience, spurious, cpus; // times are in nanoseconds
     uint64_t reset, backend;
-    bool keep_going, no_shrink, digest, gdb, help;
-    const char *out, *json;
+    bool keep_going, no_shrink, digest, coverage, gdb, help;
+    const char *out, *json, *coverage_graph;
     GPtrArray *gdb_arguments;
 
     const char *trace;          // for commands other than test

@@ -38,6 +38,7 @@ static struct search_request make_request(const struct options *options) {
     plan.jobs = MIN(given_or(options->jobs, available_cores()), plan.schedules);
     plan.backend = options->backend;
     plan.reset = options->reset;
+    plan.coverage = options->coverage || options->coverage_graph;
     plan.keep_going = options->keep_going;
     plan.model = (struct model){
         .max_steps = given_or(options->max_steps, DEFAULT_MAX_STEPS),
@@ -94,6 +95,21 @@ static void add_caveats(const struct search_request *request, const struct searc
         summary_add_caveat(summary, "nothing interleaved: no two threads were ever ready at once");
 }
 
+// A graph that cannot be written must not hide a failure.
+static void report_coverage(const struct options *options, const struct search_result *result,
+                            struct summary *summary) {
+    if (options->coverage && !summary->error)
+        coverage_print(result->coverage);
+    g_autoptr(GError) error = NULL;
+    if (!options->coverage_graph ||
+        coverage_write_graph(result->coverage, options->coverage_graph, &error))
+        return;
+    if (summary->findings->len)
+        summary_add_caveat(summary, "%s", error->message);
+    else
+        error_record(&summary->error, "%s", error->message);
+}
+
 void command_test(const struct options *options, struct summary *summary) {
     SCOPED(source_build) build = NULL;
     if (source_is_named(options->program[0]) &&
@@ -127,6 +143,7 @@ void command_test(const struct options *options, struct summary *summary) {
     }
     if (!options->no_shrink && !result->interrupted)
         shrink_findings(target, &request.plan, result->has_effects, summary);
+    report_coverage(options, result, summary);
     add_caveats(&request, result, summary);
     verdict_print_search(summary);
     if (summary_verdict(summary) == VERDICT_PASS && result->has_effects &&

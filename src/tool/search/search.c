@@ -133,6 +133,14 @@ static void conclude(struct searcher *searcher) {
         result->passing_model = passed->passing_model;
     }
     caveats_collect(session, result->caveats);
+    bool is_whole = true;
+    for (uint32_t i = 0; i < session->launch_count; i++)
+        is_whole &= coverage_add(result->coverage, &session->launches[i]->job->coverage);
+    if (!is_whole)
+        g_ptr_array_add(
+            result->caveats,
+            g_strdup_printf("coverage counts only the first %d states, rules and transitions",
+                            MAX_FEATURES));
 }
 
 static void clear_suspect(void *suspect) {
@@ -144,6 +152,7 @@ struct search_result *search_run(struct target *target, const struct search_requ
     struct search_result *result = g_new(struct search_result, 1);
     *result = (struct search_result){
         .suspects = g_array_new(false, false, sizeof(struct suspect)),
+        .coverage = coverage_new(),
         .caveats = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(result->suspects, clear_suspect);
@@ -162,5 +171,6 @@ void search_result_free(struct search_result *result) {
     g_ptr_array_unref(result->caveats);
     if (result->passing)
         g_array_unref(result->passing);
+    coverage_free(result->coverage);
     g_free(result);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/base/scoped.h"
+#include "tool/coverage/coverage.h"
 #include "tool/launch/run.h"
 #include "tool/launch/target.h"
 #include "tool/search/summary.h"
@@ -28,7 +29,8 @@ struct search_result {
     GPtrArray *caveats; // of char *
     GArray *passing;    // the choices of a schedule that passed, or NULL
     struct model passing_model;
-    uint64_t curve[CURVE_POINTS]; // the first job's
+    uint64_t curve[CURVE_POINTS];   // the first job's
+    struct coverage_node *coverage; // empty unless the plan asks for it
     uint32_t jobs;
     bool interrupted, awaiting_input, input_ended, has_effects;
 };
