@@ -16,6 +16,8 @@ static const struct command {
      "Run a trace's schedule again, optionally on a rebuilt program", COMMAND_REPLAY,
      command_replay},
     {"show", "TRACE", "Explain a trace without running anything", COMMAND_SHOW, command_show},
+    {"compare", "[OPTIONS] [--] PROGRAM [ARG...]", "Measure strategies side by side on a program",
+     COMMAND_COMPARE, command_compare},
 };
 
 static void print_overview(FILE *stream) {
@@ -53,9 +55,9 @@ static void dispatch(const struct command *command, const struct options *option
     if (options->help) {
         printf("%s.\n\nUsage: heddle %s %s\n", command->summary, command->name, command->operands);
         options_print_help(command->id);
-    } else if (command->id == COMMAND_TEST ? !options->program : !options->trace) {
+    } else if (command->id & COMMANDS_THAT_SEARCH ? !options->program : !options->trace) {
         error_record(&summary->error, "no %s given; usage: heddle %s %s",
-                     command->id == COMMAND_TEST ? "program" : "trace", command->name,
+                     command->id & COMMANDS_THAT_SEARCH ? "program" : "trace", command->name,
                      command->operands);
     } else {
         command->run(options, summary);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 enum { TEST = COMMAND_TEST, REPLAY = COMMAND_REPLAY, ALL = -1 };
+enum { COMPARE = COMMAND_COMPARE, SEARCH = COMMANDS_THAT_SEARCH };
 enum { OPERAND = 1, FIRST_LONG_ONLY = 256, MOST_SECONDS = 1000000000 };
 
 enum kind { KIND_FLAG, KIND_TEXT, KIND_LIST, KIND_INTEGER, KIND_SECONDS, KIND_WORD, KIND_STRATEGY };
@@ -39,23 +40,34 @@ static const struct row {
      SETS(FLAG, keep_going)},
     {"no-shrink", 0, NULL, TEST, "report a failing schedule as it was found", NULL,
      SETS(FLAG, no_shrink)},
-    {"out", 0, "DIR", TEST, "where traces go", "heddle-out", SETS(TEXT, out)},
-    {"json", 0, "FILE", TEST | REPLAY, "write a summary as JSON", NULL, SETS(TEXT, json)},
     {"coverage", 0, NULL, TEST, "list the states and transitions that the search used", NULL,
      SETS(FLAG, coverage)},
     {"coverage-graph", 0, "FILE", TEST, "write them as a Graphviz graph", NULL,
      SETS(TEXT, coverage_graph)},
-    {"max-steps", 0, "N", TEST, "cut each run after N steps (default 50000000)", NULL,
+    {"strategy", 's', "NAME", COMPARE, "one to compare; may be repeated (default: all that sample)",
+     NULL, SETS(LIST, rivals)},
+    {"trials", 0, "N", COMPARE, "searches for each strategy", "100", SETS(INTEGER, trials), 0, 1e9},
+    {"schedules", 'n', "N", COMPARE, "end a trial after N schedules (default 10000)", NULL,
+     SETS(INTEGER, schedules), 1, 1e18},
+    {"time", 't', "SECONDS", COMPARE, "also end a trial after this long", NULL, SETS(SECONDS, time),
+     0.001, MOST_SECONDS},
+    {"seed", 0, "N", COMPARE, "of the first trial (default random)", NULL, SETS(INTEGER, seed), 0,
+     9e18},
+    {"state", 0, ABSTRACTION_WORDS, COMPARE, "the states to count", "default", SETS(WORD, state)},
+    {"svg", 0, "FILE", COMPARE, "plot distinct states against schedules", NULL, SETS(TEXT, svg)},
+    {"out", 0, "DIR", SEARCH, "where traces go", "heddle-out", SETS(TEXT, out)},
+    {"json", 0, "FILE", SEARCH | REPLAY, "write a summary as JSON", NULL, SETS(TEXT, json)},
+    {"max-steps", 0, "N", SEARCH, "cut each run after N steps (default 50000000)", NULL,
      SETS(INTEGER, max_steps), 1, MAX_STEPS},
-    {"allowance", 0, "SECONDS", TEST, "how long early timeouts may stall a thread", "0.999",
+    {"allowance", 0, "SECONDS", SEARCH, "how long early timeouts may stall a thread", "0.999",
      SETS(SECONDS, allowance), 0, MOST_SECONDS},
-    {"spurious", 0, "N", TEST, "spurious wake-ups allowed in a run", "1", SETS(INTEGER, spurious),
+    {"spurious", 0, "N", SEARCH, "spurious wake-ups allowed in a run", "1", SETS(INTEGER, spurious),
      0, 1e6},
-    {"patience", 0, "SECONDS", TEST, "real time to wait for the outside world", "2",
+    {"patience", 0, "SECONDS", SEARCH, "real time to wait for the outside world", "2",
      SETS(SECONDS, patience), 0, MOST_SECONDS},
-    {"cpus", 0, "N", TEST, "the CPU count that the program sees", "4", SETS(INTEGER, cpus), 1,
+    {"cpus", 0, "N", SEARCH, "the CPU count that the program sees", "4", SETS(INTEGER, cpus), 1,
      1024},
-    {"reset", 0, "in-place|fork", TEST, "how a run gets a fresh process", "in-place",
+    {"reset", 0, "in-place|fork", SEARCH, "how a run gets a fresh process", "in-place",
      SETS(WORD, reset)},
     {"backend", 0, "fibers|threads", TEST | REPLAY, "what threads run on", "fibers",
      SETS(WORD, backend)},
@@ -72,9 +84,9 @@ static int code_of(const struct row *row) {
     return row->letter ? row->letter : FIRST_LONG_ONLY + (int)(row - rows);
 }
 
-static const struct row *row_of(int code) {
+static const struct row *row_of(enum command_id command, int code) {
     for (const struct row *row = rows; row < rows + ROW_COUNT; row++)
-        if (code_of(row) == code)
+        if (code_of(row) == code && row->commands & command)
             return row;
     return NULL;
 }
@@ -115,7 +127,7 @@ static void apply(const struct row *row, const char *text, struct options *optio
 }
 
 static void set_defaults(struct options *options) {
-    *options = (struct options){.gdb_arguments = g_ptr_array_new()};
+    *options = (struct options){.gdb_arguments = g_ptr_array_new(), .rivals = g_ptr_array_new()};
     for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
         if (row->initial)
             apply(row, row->initial, options, NULL);
@@ -126,8 +138,8 @@ static void set_defaults(struct options *options) {
 
 // Explains why getopt refused `word`.
 static void refuse(enum command_id command, const char *word, GError **error) {
-    const struct row *known = row_of(optopt);
-    if (known && (known->commands & command)) {
+    const struct row *known = row_of(command, optopt);
+    if (known) {
         error_record(error, "--%s %s", known->name,
                      known->argument ? "needs a value" : "takes no value");
         return;
@@ -140,9 +152,9 @@ static void refuse(enum command_id command, const char *word, GError **error) {
     value_unknown("option", name, names, error);
 }
 
-// Returns the short options. For `test` they end at the program, whose own options follow it.
+// Returns the short options. For a search they end at the program, whose own options follow it.
 static char *describe_for_getopt(enum command_id command, struct option *longs) {
-    GString *letters = g_string_new(command == COMMAND_TEST ? "+" : "-");
+    GString *letters = g_string_new(command & SEARCH ? "+" : "-");
     for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
         if (!(row->commands & command))
             continue;
@@ -170,9 +182,9 @@ bool options_parse(enum command_id command, int argc, char **argv, struct option
         else if (code == '?')
             refuse(command, argv[word], error);
         else
-            apply(row_of(code), optarg, options, error);
+            apply(row_of(command, code), optarg, options, error);
     }
-    if (command != COMMAND_TEST && !options->trace && optind < argc)
+    if (!(command & SEARCH) && !options->trace && optind < argc)
         options->trace = argv[optind++];
     if (optind < argc)
         options->program = (const char *const *)argv + optind;
@@ -181,6 +193,7 @@ bool options_parse(enum command_id command, int argc, char **argv, struct option
 
 void options_clear(struct options *options) {
     g_ptr_array_unref(options->gdb_arguments);
+    g_ptr_array_unref(options->rivals);
 }
 
 void options_print_help(enum command_id command) {
@@ -197,6 +210,6 @@ void options_print_help(enum command_id command) {
             printf(" (default %s)", row->initial);
         putchar('\n');
     }
-    if (command == COMMAND_TEST)
+    if (command & SEARCH)
         strategies_print_help();
 }

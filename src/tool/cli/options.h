@@ -5,7 +5,8 @@
 #include "tool/base/error.h"
 
 // Bits, so that an option can belong to several commands.
-enum command_id { COMMAND_TEST = 1, COMMAND_REPLAY = 2, COMMAND_SHOW = 4 };
+enum command_id { COMMAND_TEST = 1, COMMAND_REPLAY = 2, COMMAND_SHOW = 4, COMMAND_COMPARE = 16 };
+enum { COMMANDS_THAT_SEARCH = COMMAND_TEST | COMMAND_COMPARE }; // they take a program
 
 // A number that has no default until the others are known.
 #define NOT_GIVEN UINT64_MAX
@@ -19,7 +20,11 @@ struct options {
     const char *out, *json, *coverage_graph;
     GPtrArray *gdb_arguments;
 
-    const char *trace;          // for commands other than test
+    GPtrArray *rivals; // the strategies to compare
+    uint64_t trials, state;
+    const char *svg;
+
+    const char *trace;          // for commands that do not search
     const char *const *program; // with its arguments, or NULL
 };
 

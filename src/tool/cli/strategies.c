@@ -1,5 +1,6 @@
 #include "tool/cli/strategies.h"
 
+#include "tool/base/names.h"
 #include "tool/cli/values.h"
 
 #include <stdio.h>
@@ -59,12 +60,21 @@ static bool parse_setting(const struct strategy *strategy, const char *setting,
     return false;
 }
 
+static bool is_combination(enum strategy_id id) {
+    return id == STRATEGY_rotation || id == STRATEGY_relay;
+}
+
+// The rows of those that sample come first.
+static bool samples(enum strategy_id id) {
+    return id < STRATEGY_rotation;
+}
+
 static const struct strategy *find(const char *name, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < STRATEGY_COUNT; i++) {
         if (g_str_equal(name, strategies[i].name))
             return &strategies[i];
-        if (i != STRATEGY_rotation && i != STRATEGY_relay)
+        if (!is_combination(i))
             g_ptr_array_add(names, (void *)strategies[i].name);
     }
     value_unknown("strategy", name, names, error);
@@ -87,6 +97,12 @@ static bool parse_single(const char *text, struct recipe *recipe, GError **error
     return true;
 }
 
+static bool check_part(const struct recipe *part, GError **error) {
+    return samples(part->strategy) || is_combination(part->strategy) ||
+           error_set(error, "%s is exhaustive, so it cannot be combined with others",
+                     names_strategy(part->strategy));
+}
+
 // A relay's two parts go to `plan->parts`, from `spare` on.
 static bool parse_turn(const char *text, struct recipe *recipe, struct plan *plan, size_t spare,
                        GError **error) {
@@ -99,8 +115,9 @@ static bool parse_turn(const char *text, struct recipe *recipe, struct plan *pla
     if (!value_integer(pieces[1], 0, MAX_STEPS, &choices, error))
         return false;
     *recipe = (struct recipe){STRATEGY_relay, {(double)spare, (double)choices}};
-    return parse_single(pieces[0], &plan->parts[spare], error) &&
-           parse_single(pieces[2], &plan->parts[spare + 1], error);
+    struct recipe *first = &plan->parts[spare], *second = first + 1;
+    return parse_single(pieces[0], first, error) && check_part(first, error) &&
+           parse_single(pieces[2], second, error) && check_part(second, error);
 }
 
 bool strategies_parse(const char *text, struct plan *plan, GError **error) {
@@ -110,13 +127,21 @@ bool strategies_parse(const char *text, struct plan *plan, GError **error) {
     if (count == 0 || count > MAX_TURNS)
         return error_set(error, "expected from 1 to %d strategies", MAX_TURNS);
     for (size_t i = 0; i < count; i++)
-        if (!parse_turn(turns[i], &plan->parts[i], plan, count + 2 * i, error))
+        if (!parse_turn(turns[i], &plan->parts[i], plan, count + 2 * i, error) ||
+            (count > 1 && !check_part(&plan->parts[i], error)))
             return false;
     struct recipe whole =
         count == 1 ? plan->parts[0] : (struct recipe){STRATEGY_rotation, {0, (double)count}};
     plan->strategy = whole.strategy;
     memcpy(plan->parameters, whole.parameters, sizeof whole.parameters);
     return true;
+}
+
+GPtrArray *strategies_list_samplers(void) {
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; samples(i); i++)
+        g_ptr_array_add(names, (void *)strategies[i].name);
+    return names;
 }
 
 void strategies_print_help(void) {

@@ -8,4 +8,7 @@
 // those with "/" and "+".
 bool strategies_parse(const char *text, struct plan *plan, GError **error);
 
+// The names of those that are neither exhaustive nor combinations.
+GPtrArray *strategies_list_samplers(void);
+
 void strategies_print_help(void);

@@ -31,7 +31,7 @@ static uint64_t available_cores(void) {
                                                            : MAX_JOBS;
 }
 
-static struct search_request make_request(const struct options *options) {
+struct search_request command_make_request(const struct options *options) {
     struct plan plan = options->plan;
     plan.seed = given_or(options->seed, g_random_int());
     plan.schedules = given_or(options->schedules, UINT64_MAX);
@@ -59,9 +59,8 @@ static struct search_request make_request(const struct options *options) {
     };
 }
 
-// A search that saw no run to its end has not shown that the program passes.
-static bool check_coverage(const struct options *options, const struct search_result *result,
-                           GError **error) {
+bool command_check_extent(const struct options *options, const struct search_result *result,
+                          GError **error) {
     const struct counts *counts = &result->counts;
     if (!counts->schedules)
         return error_set(
@@ -110,16 +109,20 @@ static void report_coverage(const struct options *options, const struct search_r
         error_record(&summary->error, "%s", error->message);
 }
 
+struct target *command_open_target(const struct options *options, struct source_build **build,
+                                   GError **error) {
+    if (!source_is_named(options->program[0]))
+        return target_open(options->program, NULL, error);
+    *build = source_build(options->program, options->out, error);
+    return *build ? target_open((const char *const *)(*build)->command, NULL, error) : NULL;
+}
+
 void command_test(const struct options *options, struct summary *summary) {
     SCOPED(source_build) build = NULL;
-    if (source_is_named(options->program[0]) &&
-        !(build = source_build(options->program, options->out, &summary->error)))
-        return;
-    const char *const *command = build ? (const char *const *)build->command : options->program;
-    SCOPED(target) target = target_open(command, NULL, &summary->error);
+    SCOPED(target) target = command_open_target(options, &build, &summary->error);
     if (!target)
         return;
-    struct search_request request = make_request(options);
+    struct search_request request = command_make_request(options);
     SCOPED(search_result) result = search_run(target, &request, &summary->error);
     progress_end();
     summary->counts = result->counts;
@@ -133,7 +136,7 @@ void command_test(const struct options *options, struct summary *summary) {
             summary_add_caveat(summary, "the search ended early: %s", error->message);
         confirm_failures(target, &request, result, summary);
     } else if (!summary->error) {
-        check_coverage(options, result, &summary->error);
+        command_check_extent(options, result, &summary->error);
     }
     for (guint i = 0; i < summary->findings->len; i++) {
         struct finding *finding = &g_array_index(summary->findings, struct finding, i);

@@ -70,6 +70,8 @@ static json_t *describe(const struct summary *summary) {
         json_array_append_new(caveats, text(summary->caveats->pdata[i]));
     json_object_set_new(json, "caveats", caveats);
     add_findings(json, summary->findings);
+    if (summary->standings)
+        json_object_set(json, "strategies", summary->standings);
     return json;
 }
 

@@ -31,6 +31,7 @@ void summary_clear(struct summary *summary) {
     g_clear_error(&summary->error);
     g_ptr_array_unref(summary->caveats);
     g_array_unref(summary->findings);
+    json_decref(summary->standings);
 }
 
 enum verdict summary_verdict(const struct summary *summary) {

@@ -3,6 +3,8 @@
 
 #include "tool/trace/trace.h"
 
+#include <jansson.h>
+
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR }; // also the exit statuses
 
 // `struct tally`, over all jobs.
@@ -31,6 +33,7 @@ struct summary {
     uint64_t seed;
     GPtrArray *caveats; // of char *
     GArray *findings;   // of struct finding, in the order found
+    json_t *standings;  // from `compare`, or NULL
 };
 
 void summary_init(struct summary *summary);
