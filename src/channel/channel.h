@@ -137,6 +137,9 @@ struct search {
     // mutex is held without blocking. Runs take that step once any has made such a call.
     _Atomic bool unlock_steps;
 
+    // A run all but reached the step limit while time was awaited, so later ones hurry the clock.
+    _Atomic bool hurries;
+
     // Loops that wait with no call and no repeating state, so that later runs preempt them sooner.
     _Atomic uintptr_t busy_sites[MAX_BUSY_SITES];
 };

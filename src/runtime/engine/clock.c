@@ -6,6 +6,7 @@
 enum {
     STEP_NANOSECONDS = 100,     // roughly what a contended call costs on real threads
     READING_NANOSECONDS = 1000, // the resolution of gettimeofday, so that it is seen to tick
+    CHILD_PATIENCE = 10,        // as a multiple of the model's
 };
 
 struct clock clock_state;
@@ -81,10 +82,9 @@ void clock_add_due(struct seats *enabled) {
 }
 
 void clock_add_early(struct seats *enabled) {
-    uint64_t limit = clock_after(clock_state.allowance);
-    if (clock_state.alarms) // a signal that is due first must not be overtaken
-        limit = lesser(limit, clock_state.alarms->deadline - 1);
-    clock_state.held_back |= add_until(enabled, limit);
+    // A signal that is due first must not be overtaken.
+    uint64_t limit = lesser(clock_after(clock_state.allowance), clock_next_alarm());
+    clock_state.held_back |= add_until(enabled, limit) || clock_state.alarms;
 }
 
 void clock_reach(uint64_t deadline) {
@@ -92,20 +92,26 @@ void clock_reach(uint64_t deadline) {
         return;
     clock_state.allowance -= lesser(clock_state.allowance, deadline - clock_state.now);
     clock_state.now = deadline;
+    clock_ring_alarms();
 }
 
 static uint64_t next_deadline(void) {
-    uint64_t next = clock_state.alarms ? clock_state.alarms->deadline : NEVER;
+    uint64_t next = clock_next_alarm();
     FOR_EACH_SEAT (seat, &engine_sets.timed)
         next = lesser(next, workers[seat].deadline);
     return next;
+}
+
+uint64_t clock_patience(enum outside outside) {
+    uint64_t factor = outside == OUTSIDE_CHILD ? CHILD_PATIENCE : 1;
+    return lesser(plan.model.patience, NEVER / factor) * factor;
 }
 
 bool clock_pass(uint64_t nanoseconds) {
     uint64_t now = clock_now(), deadline = next_deadline();
     bool is_endless = deadline == NEVER && nanoseconds == NEVER;
     nanoseconds = lesser(nanoseconds, deadline - lesser(deadline, now));
-    switch (host.listen(lesser(nanoseconds, plan.model.patience), is_endless)) {
+    switch (host.listen(nanoseconds, is_endless)) {
     case OUTSIDE_ARRIVED:
         return true;
     case OUTSIDE_NONE:

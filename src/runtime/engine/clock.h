@@ -5,9 +5,9 @@
 // allowance.
 #pragma once
 
-#include "runtime/engine/worker.h"
+#include "runtime/engine/engine.h"
 
-// Something that happens at a set time, and never early.
+// Something that happens at a set time. It comes early only for a worker that waits until then.
 struct alarm {
     uint64_t deadline;
     void (*ring)(struct alarm *); // runs between steps, and must not take one
@@ -38,6 +38,14 @@ uint64_t clock_after(uint64_t nanoseconds);
 
 // The alarm must be RUN_STATE. A deadline of NEVER cancels it.
 void clock_set_alarm(struct alarm *alarm, uint64_t deadline);
+
+// When the next alarm rings, or NEVER.
+INLINE uint64_t clock_next_alarm(void) {
+    return clock_state.alarms ? clock_state.alarms->deadline : NEVER;
+}
+
+// The real nanoseconds for which something outside is awaited.
+uint64_t clock_patience(enum outside outside);
 
 // The rest is for the engine.
 

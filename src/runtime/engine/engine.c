@@ -39,6 +39,8 @@ void engine_plan_attention(void) {
                 seats_count(&engine_sets.interrupted) || seats_count(&engine_sets.pinned);
     engine.attention =
         busy ? 0 : lesser(lesser(stall_next_review(), engine.next_listen), plan.model.max_steps);
+    if (!busy && engine.strategy->is_unfair)
+        engine.attention = stall_wants_fairness() ? 0 : lesser(engine.attention, FAIRNESS_BOUND);
 }
 
 void engine_leave_solitude(void) {
@@ -81,12 +83,12 @@ static uint32_t pick_seat(struct seats *enabled) {
 
 static struct worker *wake_up(uint32_t seat) {
     struct worker *worker = &workers[seat];
+    if (!seats_has(&engine_sets.ready, seat) && !seats_has(&engine_sets.interrupted, seat))
+        clock_reach(worker->deadline); // an alarm may ring, and wake it in another way
     if (seats_has(&engine_sets.interrupted, seat))
         worker->wake = WAKE_INTERRUPT;
     else if (!seats_has(&engine_sets.ready, seat))
         worker->wake = WAKE_TIMEOUT;
-    if (worker->wake == WAKE_TIMEOUT)
-        clock_reach(worker->deadline);
     seats_remove(&engine_sets.interrupted, seat);
     seats_remove(&engine_sets.timed, seat);
     seats_add(&engine_sets.ready, seat);

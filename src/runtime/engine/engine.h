@@ -44,6 +44,7 @@ enum outside {
     OUTSIDE_NONE,     // nothing there can affect the program
     OUTSIDE_UNLIKELY, // something could, such as a client of a listening socket, but none is known
     OUTSIDE_SILENT,   // something is there, and has done nothing
+    OUTSIDE_CHILD,    // and it is the program's own child, which is worth waiting longer for
     OUTSIDE_ARRIVED,
 };
 
@@ -51,8 +52,9 @@ enum outside {
 struct host {
     // Runs on an interrupted worker, before its step.
     void (*attend)(void);
-    // Enables the workers that the outside world has unblocked, waiting up to `nanoseconds` for one
-    // if something is known to be there, or if `insist` is set.
+    // Enables the workers that the outside world has unblocked, waiting for one up to
+    // `nanoseconds`, and no longer than its patience, if something is known to be there, or if
+    // `insist` is set.
     enum outside (*listen)(uint64_t nanoseconds, bool insist);
     // The id of the worker that keeps a waiting one from its step, or 0.
     int32_t (*holder)(const struct worker *worker);

@@ -2,6 +2,7 @@
 
 #include "runtime/engine/clock.h"
 #include "runtime/engine/run.h"
+#include "runtime/engine/stall.h"
 #include "runtime/machine/hash.h"
 #include "runtime/machine/kernel.h"
 #include "runtime/machine/mappings.h"
@@ -16,6 +17,8 @@ enum {
     SAMPLES = 32,
     RED_ZONE_BYTES = 128,
     BUSY_SITE_BYTES = 256,
+    RESUME_FLAG = 1 << 16, // the processor clears it once an instruction has completed
+    MAX_IDLE_STEPS = 64,   // that a preempted worker takes before its loop is tried again
 };
 
 #define BUSY_NANOSECONDS 1000000000ULL
@@ -24,7 +27,7 @@ enum {
 static int timer;
 static uint64_t period;
 static uint32_t fast_ticks_left;
-static enum { CALM, SPINNING, BUSY, ENDLESS } verdict;
+static enum verdict { CALM, SPINNING, BUSY, ENDLESS } verdict;
 
 // What has been seen since the last step.
 static struct {
@@ -37,8 +40,9 @@ static struct {
 static uintptr_t busy_site;
 static uint64_t busy_since;
 
+// A fast tick counts from now, or the handler could leave the program no time.
 static void set_period(uint64_t nanoseconds) {
-    if (period == nanoseconds)
+    if (period == SLOW_TICK && nanoseconds == SLOW_TICK)
         return;
     period = nanoseconds;
     struct itimerspec setting = {{0, (long)nanoseconds}, {0, (long)nanoseconds}};
@@ -47,7 +51,7 @@ static void set_period(uint64_t nanoseconds) {
 
 static bool replay_needs_watchdog(void) {
     for (uint64_t i = 0; i < job->cue_count; i++)
-        if (job->cues[i].operation == OP_SPIN)
+        if (job->cues[i].operation == OP_SPIN || job->cues[i].operation == OP_RETRY)
             return true;
     return false;
 }
@@ -130,6 +134,14 @@ static void learn_busy_site(void) {
         atomic_compare_exchange_strong(&search->busy_sites[i], &(uintptr_t){0}, busy_site);
 }
 
+static bool has_ready_rival(void) {
+    return seats_count(&engine_sets.ready) > 1 || seats_count(&engine_sets.interrupted);
+}
+
+static bool has_rivals(void) {
+    return has_ready_rival() || clock_has_deadlines() || host.listen(0, false) == OUTSIDE_ARRIVED;
+}
+
 static void judge(const ucontext_t *context) {
     uintptr_t site = context->uc_mcontext.gregs[REG_RIP];
     uint64_t position = hash_pair(job->tally.schedules, engine.choice_count + engine.solitude);
@@ -147,20 +159,22 @@ static void judge(const ucontext_t *context) {
     uint64_t now = processor_time();
     if (!stretch.since)
         stretch.since = now;
-    bool has_rivals = engine.live_count > 1 || clock_has_deadlines() || run_is_detached();
     if (is_spinning(context))
         verdict = SPINNING;
-    else if (has_rivals && (now - stretch.since > BUSY_NANOSECONDS || is_known_busy(site)))
+    else if ((now - stretch.since > BUSY_NANOSECONDS || is_known_busy(site)) && has_rivals())
         verdict = BUSY;
-    else if (now - stretch.since > ENDLESS_NANOSECONDS)
+    else if (now - stretch.since > ENDLESS_NANOSECONDS && !run_is_detached())
         verdict = ENDLESS;
 }
 
 bool watchdog_tick(const siginfo_t *info, void *context) {
     if (info->si_code != SI_TIMER)
         return false;
-    if (job->outcome.ending == ENDING_RUNNING || run_is_detached())
+    // A worker that has not run since the last tick is in the same state, and yet is not spinning.
+    greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+    if (!(*flags & RESUME_FLAG) && (job->outcome.ending == ENDING_RUNNING || run_is_detached()))
         judge(context);
+    *flags |= RESUME_FLAG;
     if (verdict != CALM) {
         // This handler is on the signal stack, which all fibers share. SIGSYS is blocked until it
         // returns, and then arrives on the worker's own.
@@ -173,25 +187,47 @@ bool watchdog_tick(const siginfo_t *info, void *context) {
     return true;
 }
 
-bool watchdog_preempt(void *context) {
-    static uint64_t busy_run, busy_total;
-    if (verdict == CALM)
-        return false;
-    uintptr_t site = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-    bool is_busy = verdict != SPINNING;
-    if (busy_run != job->tally.schedules)
-        busy_total = 0;
-    busy_run = job->tally.schedules;
-    busy_total += is_busy ? processor_time() - stretch.since + period : 0;
-    bool is_endless = verdict == ENDLESS || busy_total > ENDLESS_NANOSECONDS;
-    verdict = CALM;
-    if (is_endless && !run_is_detached())
-        run_abandon(CAVEAT_ENDLESS);
-    run_caveat(is_busy ? CAVEAT_BUSY : CAVEAT_SPIN, "");
-    if (is_busy) // nothing repeats, so no probe will move the clock for this loop
-        clock_pass(BUSY_NANOSECONDS / 16);
-    engine_yield(OP_SPIN, site + 1);
-    busy_site = is_busy ? site : 0;
+// Real time must not reach the worker's stack, where it would look like progress.
+static NOINLINE bool is_endless(void) {
+    static uint64_t run, total;
+    if (run != job->tally.schedules)
+        total = 0;
+    run = job->tally.schedules;
+    total += processor_time() - stretch.since + period;
+    return total > ENDLESS_NANOSECONDS && !run_is_detached();
+}
+
+// Nothing repeats, so no probe will stand up for the others, or move the clock, and a return to the
+// loop may cost another second.
+static NOINLINE void step_aside(uintptr_t site) {
+    run_caveat(CAVEAT_BUSY, "");
+    stall_stay_fair();
+    if (run_is_detached())
+        clock_reach(clock_after(BUSY_NANOSECONDS));
+    else if (!has_ready_rival())
+        clock_pass(BUSY_NANOSECONDS);
+    uint32_t steps = 0;
+    do {
+        stall_note_progress();
+        engine_step(OP_SPIN, 0, site + 1);
+    } while (has_ready_rival() && ++steps < MAX_IDLE_STEPS);
+    busy_site = site;
     busy_since = processor_time();
-    return true;
+}
+
+bool watchdog_preempt(void *context) {
+    uintptr_t site = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    enum verdict taken = verdict;
+    verdict = CALM;
+    if (taken == SPINNING) {
+        engine_commence();
+        engine_leave_solitude();
+        run_caveat(CAVEAT_SPIN, "");
+        engine_yield(OP_SPIN, site + 1);
+    } else if (taken == BUSY && !is_endless()) {
+        step_aside(site);
+    } else if (taken != CALM) {
+        run_abandon(CAVEAT_ENDLESS);
+    }
+    return taken != CALM;
 }

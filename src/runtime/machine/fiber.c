@@ -1,5 +1,5 @@
-// From the bottom up, a seat holds: a stack for signals, a guard, the fiber's stack and its
-// control block.
+// From the bottom up, a seat holds: a spare stack, a stack for signals, a guard, the fiber's stack
+// and its control block.
 #include "runtime/machine/fiber.h"
 
 #include "runtime/machine/guard.h"
@@ -65,6 +65,12 @@ void fiber_set_signal_stack(uint32_t seat) {
     layout_map(bottom + GUARD_BYTES / 2, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE);
     stack_t stack = {.ss_sp = (void *)(bottom + GUARD_BYTES / 2), .ss_size = SIGNAL_STACK_BYTES};
     KERNEL(sigaltstack, &stack, NULL);
+}
+
+uintptr_t fiber_spare_stack(const struct fiber *fiber) {
+    uintptr_t bottom = seat_top(fiber->seat) - LAYOUT_SEAT_BYTES + PAGE_BYTES;
+    layout_map(bottom, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE);
+    return bottom + SIGNAL_STACK_BYTES;
 }
 
 bool fiber_overflowed(const struct fiber *fiber, uintptr_t address) {

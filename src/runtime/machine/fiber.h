@@ -36,6 +36,9 @@ _Noreturn void fiber_exit(struct fiber *from, struct fiber *to);
 // Gives the calling thread a stack on which to handle the overflow of another.
 void fiber_set_signal_stack(uint32_t seat);
 
+// The top of a stack on which the fiber can go on when its own has run out.
+uintptr_t fiber_spare_stack(const struct fiber *fiber);
+
 // Whether a fault at `address` means that the fiber ran out of stack.
 bool fiber_overflowed(const struct fiber *fiber, uintptr_t address);
 

@@ -123,7 +123,7 @@ uintptr_t tls_install(uintptr_t top, int32_t thread_id) {
     *(int32_t *)(self + template.thread_id) = thread_id;
     if (UNLIKELY(published)) {
         // The template lacks the libraries that were loaded since it was made.
-        void *(*allocate)(uintptr_t) = libc_symbol("_dl_allocate_tls");
+        void *(*allocate)(uintptr_t) = REAL_NAMED("_dl_allocate_tls");
         allocate(self);
         tls_publish(self);
     }

@@ -44,6 +44,7 @@ __attribute__((constructor)) static void boot(UNUSED int count, UNUSED char **ar
     descriptors_boot();
     link_bequeath(false);
     signals_boot();
+    libc_prepare();
     keys_boot();
     exit_boot();
     allocator_boot();

@@ -21,7 +21,7 @@ static const struct cue *next_cue(enum choice_kind kind) {
 static bool can_step(uint32_t seat, const struct seats *enabled) {
     while (!seats_has(enabled, seat) && !seats_has(&engine_sets.ready, seat) &&
            !seats_has(&engine_sets.interrupted, seat))
-        if (host.listen(plan.model.patience, false) != OUTSIDE_ARRIVED)
+        if (host.listen(NEVER, false) != OUTSIDE_ARRIVED)
             return false;
     return true;
 }

@@ -31,6 +31,20 @@ long files_inspect(struct call *call) {
     return call_pass(call);
 }
 
+static long inspect_path(struct call *call, long *path) {
+    char own_path[PATH_MAX];
+    *path = (long)identity_resolve_path((const char *)*path, own_path, sizeof own_path);
+    return files_inspect(call);
+}
+
+long files_look(struct call *call) {
+    return inspect_path(call, &call->a);
+}
+
+long files_look_at(struct call *call) {
+    return inspect_path(call, &call->b);
+}
+
 long files_alter(struct call *call) {
     files_note_effect();
     return files_inspect(call);

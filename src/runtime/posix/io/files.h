@@ -7,8 +7,10 @@
 call_handler files_open, files_create, files_close, files_close_range, files_duplicate;
 call_handler files_control; // fcntl and ioctl
 call_handler files_use;     // any other call on the descriptor `call->a`
-call_handler files_inspect; // a call that names a file, or any unknown one
-call_handler files_alter;   // and one that changes the file system
+call_handler files_inspect; // any unknown call
+call_handler files_look;    // one that asks about the path `call->a`
+call_handler files_look_at; // or about `call->b`
+call_handler files_alter;   // one that changes the file system
 
 // The run leaves a mark that parallel jobs could trip over.
 void files_note_effect(void);

@@ -12,6 +12,7 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 
 long readiness_poll(const struct readiness *readiness) {
     long ready;
@@ -57,7 +58,8 @@ enum outside readiness_reach(const struct readiness *readiness) {
 
 int readiness_await(struct readiness *readiness, enum operation operation, enum wait_kind kind,
                     uint64_t deadline, uintptr_t site) {
-    if (!job->caveats[CAVEAT_OUTSIDE].raised && readiness_reach(readiness) == OUTSIDE_SILENT)
+    if (!job->caveats[CAVEAT_OUTSIDE].raised && readiness_reach(readiness) == OUTSIDE_SILENT &&
+        !readiness_holds(readiness))
         run_caveat(CAVEAT_OUTSIDE, "");
     uintptr_t object = readiness->count ? readiness->watched->fd : 0;
     return wait_until(&(struct wait){operation, object, site, DESCRIPTORS_OBJECT, readiness_holds,
@@ -71,11 +73,53 @@ void readiness_note_miss(const struct readiness *readiness) {
         outside_note_poll(readiness_reach(readiness));
 }
 
-long readiness_attempt(struct call *call, long flags) {
+// The same call with a flag that forbids waiting, or -EOPNOTSUPP.
+static long attempt_with_flag(struct call call) {
+    struct iovec piece = {(void *)call.b, call.c};
+    bool reads = call.number == SYS_read || call.number == SYS_readv;
+    switch (call.number) {
+    case SYS_read:
+    case SYS_write:
+        call.b = (long)&piece;
+        call.c = 1;
+        __attribute__((fallthrough));
+    case SYS_readv:
+    case SYS_writev:
+        return kernel_call(reads ? SYS_preadv2 : SYS_pwritev2, call.a, call.b, call.c, -1, 0,
+                           RWF_NOWAIT);
+    case SYS_recvmsg:
+    case SYS_sendmsg:
+        return kernel_call(call.number, call.a, call.b, call.c | MSG_DONTWAIT, 0, 0, 0);
+    case SYS_recvfrom:
+    case SYS_sendto:
+    case SYS_recvmmsg:
+    case SYS_sendmmsg:
+        return kernel_call(call.number, call.a, call.b, call.c, call.d | MSG_DONTWAIT, call.e,
+                           call.f);
+    default:
+        return -EOPNOTSUPP;
+    }
+}
+
+// Another process may share the descriptor, and would see its O_NONBLOCK change. If one takes what
+// was there first, the watchdog's timer ends the wait.
+static long attempt_if_ready(const struct call *call, short events) {
+    if (!readiness_holds(&(struct readiness){&(struct pollfd){(int)call->a, events, 0}, 1}))
+        return -EAGAIN;
+    long result = kernel_call(call->number, call->a, call->b, call->c, call->d, call->e, call->f);
+    return result == -EINTR ? -EAGAIN : result;
+}
+
+long readiness_attempt(struct call *call, short events, long flags) {
     if (flags & O_NONBLOCK)
         return call_pass(call);
+    long result = attempt_with_flag(*call);
+    if (result != -EOPNOTSUPP)
+        return result;
+    if (events && (child_was_started()))
+        return attempt_if_ready(call, events);
     KERNEL(fcntl, call->a, F_SETFL, flags | O_NONBLOCK);
-    long result = call_pass(call);
+    result = call_pass(call);
     KERNEL(fcntl, call->a, F_SETFL, flags);
     return result;
 }
@@ -111,7 +155,7 @@ long readiness_perform(struct call *call, short events, bool forbids_waiting) {
     if (!waits || events != POLLIN || (flags & O_ACCMODE) == O_WRONLY) {
         cancel_test();
         readiness_step(operation, call);
-        result = readiness_attempt(call, flags);
+        result = readiness_attempt(call, events, flags);
     }
     uint64_t deadline = result == -EAGAIN && waits ? deadline_of(call->a, events) : NEVER;
     while (result == -EAGAIN && waits) {
@@ -119,7 +163,7 @@ long readiness_perform(struct call *call, short events, bool forbids_waiting) {
         int error = readiness_await(&readiness, operation, kind, deadline, call->site);
         if (error)
             return error == EINTR ? -EINTR : -EAGAIN;
-        result = readiness_attempt(call, flags);
+        result = readiness_attempt(call, events, flags);
     }
     story_set_value(result < 0 ? -result : result);
     if (result == -EAGAIN)

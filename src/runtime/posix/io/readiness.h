@@ -31,8 +31,9 @@ void readiness_note_miss(const struct readiness *readiness);
 // own call would block. `forbids_waiting` is its MSG_DONTWAIT or the like.
 long readiness_perform(struct call *call, short events, bool forbids_waiting);
 
-// Makes the call with O_NONBLOCK added, for the moment, to the descriptor's `flags`.
-long readiness_attempt(struct call *call, long flags);
+// Makes the call without waiting, whatever the descriptor's `flags`. `events` are those that it
+// would wait for, or 0 if no poll can tell.
+long readiness_attempt(struct call *call, short events, long flags);
 
 // The step that a call on a descriptor is, and what must follow it.
 void readiness_step(enum operation operation, const struct call *call);

@@ -118,13 +118,13 @@ long sockets_connect(struct call *call) {
     long flags = KERNEL(fcntl, call->a, F_GETFL);
     if (flags < 0)
         return flags;
-    long result = readiness_attempt(call, flags);
+    long result = readiness_attempt(call, 0, flags);
     // A local listener's backlog is full, and no event says when it has room.
     struct wait pause = {OP_SLEEP, 0, call->site, .kind = WAIT_RESTARTABLE};
     while (result == -EAGAIN && !(flags & O_NONBLOCK))
         result = wait_until(&pause, clock_after(BACKLOG_RETRY_NANOSECONDS)) == EINTR
                      ? -EINTR
-                     : readiness_attempt(call, flags);
+                     : readiness_attempt(call, 0, flags);
     readiness_settle(call);
     return result == -EINPROGRESS && !(flags & O_NONBLOCK) ? await_connection(call) : result;
 }

@@ -85,8 +85,10 @@ static long perform(struct call *call, short events, bool forbids_waiting) {
     long result = readiness_perform(call, events, forbids_waiting);
     if (events == POLLIN && result >= 0)
         order_acquire(DESCRIPTORS_OBJECT);
-    if (result == -EPIPE)
+    if (result == -EPIPE) {
         signals_absorb(engine.current->id);
+        signals_deliver();
+    }
     if (result > 0)
         readiness_settle(call);
     return result;

@@ -113,3 +113,8 @@ long child_wait(struct call *call) {
     signals_deliver();
     return result;
 }
+
+// The kernel can mark the shared mutexes that a dead child held, if it knows the holder's id.
+long child_set_robust_list(struct call *call) {
+    return engine.current->id == KERNEL(gettid) ? call_pass(call) : 0;
+}

@@ -3,7 +3,7 @@
 
 #include "runtime/posix/system/call.h"
 
-call_handler child_clone, child_wait;
+call_handler child_set_robust_list, child_clone, child_wait;
 
 bool child_was_started(void);
 bool child_is_running(void);

@@ -7,6 +7,8 @@
 #include <assert.h>
 #include <string.h>
 
+enum { MAX_SIGNAL_FRAME_BYTES = 12 << 10 };
+
 // An assertion that has failed, while the program's own handler for SIGABRT runs.
 static RUN_STATE struct assertion {
     const char *text, *file;
@@ -27,6 +29,13 @@ EXPORT void __assert_fail(const char *text, const char *file, unsigned line, con
     __builtin_unreachable();
 }
 
+// The kernel gives no address when it is a signal's frame that does not fit.
+static bool has_overflowed(const siginfo_t *info, const ucontext_t *context) {
+    uintptr_t frame = context->uc_mcontext.gregs[REG_RSP] - MAX_SIGNAL_FRAME_BYTES;
+    return fiber_overflowed(&engine.current->fiber,
+                            info->si_code == SI_KERNEL ? frame : (uintptr_t)info->si_addr);
+}
+
 void failure_by_signal(const siginfo_t *info, const ucontext_t *context) {
     int number = info->si_signo;
     uintptr_t address = (uintptr_t)info->si_addr;
@@ -36,7 +45,7 @@ void failure_by_signal(const siginfo_t *info, const ucontext_t *context) {
         report(failed);
     if (number == SIGABRT)
         run_fail_at(FAILURE_CRASH, &place, "aborted");
-    if (context && number == SIGSEGV && fiber_overflowed(&engine.current->fiber, address))
+    if (context && number == SIGSEGV && has_overflowed(info, context))
         run_fail_at(FAILURE_CRASH, &place, "stack overflow");
     if (context && number == SIGSEGV && info->si_code != SI_KERNEL)
         run_fail_at(FAILURE_CRASH, &place, "segmentation fault at address 0x%lx", address);

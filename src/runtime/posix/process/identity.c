@@ -5,6 +5,7 @@
 #include "runtime/machine/libc.h"
 #include "runtime/machine/snapshot.h"
 #include "runtime/posix/io/descriptors.h"
+#include "runtime/posix/thread/attributes.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -43,13 +44,28 @@ void identity_become_child(void) {
     random_draws += (uint64_t)child_id << 40;
 }
 
+// What follows `prefix` in a path, or NULL.
+static const char *after(const char *path, const char *prefix) {
+    return path && strncmp(path, prefix, strlen(prefix)) == 0 ? path + strlen(prefix) : NULL;
+}
+
+// What follows the id of one of this process's threads, or NULL.
+static const char *after_own_id(const char *path) {
+    int64_t id = 0;
+    for (; path && *path >= '0' && *path <= '9' && id <= INT32_MAX; path++)
+        id = id * 10 + (*path - '0');
+    bool is_own = id <= INT32_MAX && (id == identity_process() || worker_find((int32_t)id));
+    return is_own && (*path == '/' || !*path) ? path : NULL;
+}
+
 const char *identity_resolve_path(const char *path, char *buffer, size_t bytes) {
-    if (!path || strncmp(path, "/proc/", strlen("/proc/")) != 0)
+    const char *rest = after(path, "/proc/");
+    rest = after(rest, "self") ? after(rest, "self") : after_own_id(rest);
+    if (!rest)
         return path;
-    size_t length = snprintf(buffer, bytes, "/proc/%d/", identity_process());
-    if (strncmp(path, buffer, length) != 0)
-        return path;
-    snprintf(buffer, bytes, "/proc/self/%s", path + length);
+    const char *in_thread = after_own_id(after(rest, "/task/"));
+    snprintf(buffer, bytes, "/proc/%s%s", in_thread ? "thread-self" : "self",
+             in_thread ? in_thread : rest);
     return buffer;
 }
 
@@ -66,10 +82,6 @@ long identity_random(struct call *call) {
     return identity_fill_random((void *)call->a, call->b);
 }
 
-static unsigned current_cpu(void) {
-    return worker_seat(engine.current) % plan.model.cpus;
-}
-
 long identity_query(struct call *call) {
     switch (call->number) {
     case SYS_getpid:
@@ -78,7 +90,7 @@ long identity_query(struct call *call) {
         return identity_from_real((int32_t)KERNEL(getppid));
     case SYS_getcpu:
         if (call->a)
-            *(unsigned *)call->a = current_cpu();
+            *(unsigned *)call->a = attributes_cpu();
         if (call->b)
             *(unsigned *)call->b = 0;
         return 0;
@@ -118,7 +130,7 @@ unsigned random_device_value(UNUSED void *device) {
 }
 
 EXPORT int sched_getcpu(void) {
-    return (int)current_cpu();
+    return (int)attributes_cpu();
 }
 
 EXPORT int getcpu(unsigned *cpu, unsigned *node) {

@@ -8,7 +8,8 @@
 #include "runtime/posix/thread/wait.h"
 
 // glibc keeps these two for itself.
-#define INTERNAL (signal_bit(32) | signal_bit(33))
+enum { CANCEL_SIGNAL = 32, CREDENTIALS_SIGNAL = 33 };
+#define INTERNAL (signal_bit(CANCEL_SIGNAL) | signal_bit(CREDENTIALS_SIGNAL))
 
 // Whether children become zombies is the kernel's business.
 static void follow_child_action(const struct kernel_action *action) {
@@ -121,6 +122,9 @@ static long send(int number, int32_t target, const siginfo_t *given, uintptr_t s
 
 long signal_send(struct call *call) {
     bool is_own = (int32_t)call->a == identity_process();
+    // setuid would have each thread repeat the call, which fibers have made already.
+    if (is_own && call->number == SYS_tgkill && call->c == CREDENTIALS_SIGNAL)
+        return -ESRCH;
     if (call->number == SYS_tkill && worker_find((int32_t)call->a))
         return send((int)call->b, (int32_t)call->a, NULL, call->site);
     if (is_own && (call->number == SYS_tgkill || call->number == SYS_rt_tgsigqueueinfo))

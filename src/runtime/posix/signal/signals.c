@@ -156,13 +156,15 @@ static void call_handler_of(siginfo_t *info, ucontext_t *context) {
     if (action.flags & SA_RESETHAND)
         signal_state.actions[number].handler = (uintptr_t)SIG_DFL;
     signal_set awaited = thread->awaited, own = action.flags & SA_NODEFER ? 0 : signal_bit(number);
-    thread->awaited = 0;
+    uintptr_t raw_call_site = thread->raw_call_site;
+    thread->awaited = thread->raw_call_site = 0;
     signal_set before = signals_block_only(thread->mask | action.mask | own);
     ucontext_t made_up = {.uc_sigmask = {{before}}, .uc_mcontext.fpregs = &made_up.__fpregs_mem};
     made_up.uc_mcontext.gregs[REG_RIP] = (greg_t)engine.current->step.site;
     made_up.uc_mcontext.gregs[REG_RSP] = (greg_t)&made_up;
     ((signal_handler *)action.handler)(number, info, context ? context : &made_up);
     thread->awaited = awaited;
+    thread->raw_call_site = raw_call_site;
     thread->disturbance = disturbance;
     signals_block_only(before);
 }

@@ -1,49 +1,96 @@
 #include "runtime/posix/signal/traps.h"
 
+#include "runtime/engine/stall.h"
 #include "runtime/engine/watchdog.h"
+#include "runtime/machine/cycles.h"
 #include "runtime/machine/guard.h"
 #include "runtime/machine/snapshot.h"
 #include "runtime/machine/venture.h"
+#include "runtime/posix/process/failure.h"
 #include "runtime/posix/signal/signals.h"
 #include "runtime/posix/system/call.h"
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
 
+enum { SYSCALL_BYTES = 2 };
+
 static bool has_guard;
-static siginfo_t forwarded_fault;
+
+static struct {
+    siginfo_t info;
+    greg_t stack;
+} forwarded_fault;
+
+static long serve(ucontext_t *context, long number) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    struct call call = {number,
+                        registers[REG_RDI],
+                        registers[REG_RSI],
+                        registers[REG_RDX],
+                        registers[REG_R10],
+                        registers[REG_R8],
+                        registers[REG_R9],
+                        registers[REG_RIP],
+                        context};
+    return call_dispatch_raw(&call);
+}
 
 static void on_system_call(UNUSED int number, siginfo_t *info, void *opaque) {
     ucontext_t *context = opaque;
-    greg_t *registers = context->uc_mcontext.gregs;
     if (info->si_code == GUARD_SIGNAL_CODE) {
-        registers[REG_RAX] = call_dispatch(&(struct call){
-            info->si_syscall, registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-            registers[REG_R10], registers[REG_R8], registers[REG_R9], registers[REG_RIP], context});
-    } else if (forwarded_fault.si_signo) {
-        siginfo_t fault = forwarded_fault;
-        forwarded_fault.si_signo = 0;
+        context->uc_mcontext.gregs[REG_RAX] = serve(context, info->si_syscall);
+    } else if (forwarded_fault.info.si_signo) {
+        siginfo_t fault = forwarded_fault.info;
+        forwarded_fault.info.si_signo = 0;
+        context->uc_mcontext.gregs[REG_RSP] = forwarded_fault.stack;
         signals_act(&fault, context);
     } else {
         watchdog_preempt(context);
     }
 }
 
+// Whether the runtime itself caused a segmentation fault, and has put that right.
+static bool was_provoked(const siginfo_t *info, greg_t *registers) {
+    if (info->si_code != SI_KERNEL)
+        return snapshot_admit((uintptr_t)info->si_addr);
+    if (cycles_allow()) {
+        stall_note_progress();
+        return true;
+    }
+    if (!snapshot_unseal())
+        return false;
+    // The kernel could not put the guard's signal on a sealed stack, so the call must trap again.
+    if (registers[REG_RCX] == registers[REG_RIP])
+        registers[REG_RIP] -= SYSCALL_BYTES;
+    return true;
+}
+
+static bool has_handler_for(int number, bool is_overflow) {
+    if (!signals_has_handler(number) || engine.muted)
+        return false;
+    return !is_overflow || (signal_state.actions[number].flags & SA_ONSTACK &&
+                            thread_traits(engine.current)->signal_stack.ss_size);
+}
+
 // This runs on the signal stack, which all fibers share, so a handler of the program's must not.
-// SIGSYS takes the fault over to the worker's own stack, unless that is what ran out.
+// SIGSYS takes the fault over to the worker's own stack, or to a spare one if that has run out.
 static void on_fault(int number, siginfo_t *info, void *context) {
-    if (number == SIGSEGV && snapshot_admit((uintptr_t)info->si_addr))
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    if (number == SIGSEGV && was_provoked(info, registers))
         return;
-    uintptr_t stack = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
+    uintptr_t stack = registers[REG_RSP];
     bool is_overflow = number == SIGSEGV && (uintptr_t)info->si_addr - stack + PAGE_BYTES < 1 << 16;
-    if (signals_has_handler(number) && !is_overflow && !engine.muted) {
+    if (has_handler_for(number, is_overflow)) {
         snapshot_unseal();
-        forwarded_fault = *info;
+        forwarded_fault = (__typeof__(forwarded_fault)){*info, registers[REG_RSP]};
+        if (is_overflow)
+            registers[REG_RSP] = (greg_t)fiber_spare_stack(&engine.current->fiber);
         kernel_raise(SIGSYS);
         return;
     }
     kernel_mask(kernel_deferred);
     venture_recover();
-    signals_act(info, context);
+    failure_by_signal(info, context);
 }
 
 static void on_tick(UNUSED int number, siginfo_t *info, void *context) {

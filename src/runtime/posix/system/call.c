@@ -18,6 +18,7 @@
 #include "runtime/posix/system/timers.h"
 #include "runtime/posix/thread/adopted.h"
 #include "runtime/posix/thread/attributes.h"
+#include "runtime/posix/thread/cancel.h"
 #include "runtime/posix/thread/wait.h"
 
 #include <string.h>
@@ -33,6 +34,8 @@ enum scope {
     SCOPE_VIRTUAL, // and the kernel never sees it
 };
 
+uintptr_t call_latest_raw_site;
+
 static long attempt(const struct call *call) {
     return kernel_call(call->number, call->a, call->b, call->c, call->d, call->e, call->f);
 }
@@ -47,10 +50,10 @@ long call_pass(struct call *call) {
     run_caveat(CAVEAT_OUTSIDE, "");
     uint64_t started = kernel_now();
     for (uint64_t pause = FIRST_RETRY_NANOSECONDS; result == -EINTR; result = attempt(call)) {
-        if (kernel_now() - started > plan.model.patience)
+        if (kernel_now() - started > clock_patience(host.listen(0, false)))
             run_abandon(CAVEAT_ABANDONED);
         stall_note_progress();
-        struct wait wait = {OP_SLEEP, 0, call->site, .kind = WAIT_RESTARTABLE};
+        struct wait wait = {OP_RETRY, 0, call->site, .kind = WAIT_RESTARTABLE};
         if (wait_until(&wait, clock_after(pause)) == EINTR)
             break;
         pause = lesser(2 * pause, LAST_RETRY_NANOSECONDS);
@@ -136,5 +139,17 @@ long call_dispatch(struct call *call) {
         engine_commence();
     if (row->scope != SCOPE_VIRTUAL)
         snapshot_unseal();
-    return row->handler(call);
+    long result = row->handler(call);
+    if (row->scope == SCOPE_KERNEL && result < 0)
+        stall_note_miss();
+    return result;
+}
+
+long call_dispatch_raw(struct call *call) {
+    struct thread *thread = thread_self();
+    thread->raw_call_site = call_latest_raw_site = call->site;
+    cancel_test();
+    long result = call_dispatch(call);
+    thread->raw_call_site = 0;
+    return result;
 }

@@ -17,6 +17,10 @@ typedef long call_handler(struct call *call);
 // Serves any call.
 call_handler call_dispatch;
 
+// The same for one made by a bare instruction or by `syscall`, which may be no cancellation point.
+call_handler call_dispatch_raw;
+extern HIDDEN uintptr_t call_latest_raw_site;
+
 // Has the kernel serve it as it stands. If it blocks there, other workers run meanwhile.
 call_handler call_pass;
 

@@ -1,5 +1,6 @@
 #include "runtime/posix/system/outside.h"
 
+#include "runtime/engine/clock.h"
 #include "runtime/engine/queue.h"
 #include "runtime/engine/run.h"
 #include "runtime/posix/io/readiness.h"
@@ -31,6 +32,8 @@ static enum outside reach_of(const struct worker *worker) {
         return OUTSIDE_NONE;
     if (worker->is_ready == readiness_holds)
         return readiness_reach(worker->context);
+    if (worker->step.operation == OP_RETRY)
+        return OUTSIDE_SILENT;
     if (worker == workers && signals_await_shutdown(worker))
         return OUTSIDE_UNLIKELY;
     return shares_file && worker->is_ready && worker->step.object ? OUTSIDE_UNLIKELY : OUTSIDE_NONE;
@@ -38,7 +41,7 @@ static enum outside reach_of(const struct worker *worker) {
 
 static enum outside reach(void) {
     if (run_is_detached() || child_is_running())
-        return OUTSIDE_SILENT;
+        return OUTSIDE_CHILD;
     enum outside widest = polled;
     FOR_EACH_SEAT (seat, &engine_sets.live)
         widest = greater(widest, reach_of(&workers[seat]));
@@ -46,8 +49,10 @@ static enum outside reach(void) {
 }
 
 static bool has_arrived(void) {
+    uint32_t ready = seats_count(&engine_sets.ready);
     signals_absorb(0);
-    return queue_recheck_all() || seats_count(&engine_sets.interrupted);
+    return queue_recheck_all() || seats_count(&engine_sets.ready) > ready ||
+           seats_count(&engine_sets.interrupted);
 }
 
 enum outside outside_listen(uint64_t nanoseconds, bool insist) {
@@ -61,6 +66,7 @@ enum outside outside_listen(uint64_t nanoseconds, bool insist) {
             return found;
         uint64_t now = kernel_now();
         started = started ? started : now;
+        nanoseconds = lesser(nanoseconds, clock_patience(found));
         if (now - started >= nanoseconds)
             return found;
         struct timespec duration = {0, (long)lesser(nap, nanoseconds - (now - started))};

@@ -1,6 +1,7 @@
 // libc's busiest system calls. The guard would catch them too, but a trap costs some fifty steps.
 #include "runtime/engine/engine.h"
 #include "runtime/posix/system/call.h"
+#include "runtime/posix/thread/cancel.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -16,8 +17,8 @@ EXPORT long syscall(long number, ...) {
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
-    return call_return(call_dispatch(&(struct call){number, words[0], words[1], words[2], words[3],
-                                                    words[4], words[5], CALLER, NULL}));
+    return call_return(call_dispatch_raw(&(struct call){
+        number, words[0], words[1], words[2], words[3], words[4], words[5], CALLER, NULL}));
 }
 
 EXPORT int sched_yield(void) {
@@ -34,6 +35,7 @@ EXPORT ssize_t write(int descriptor, const void *buffer, size_t bytes) {
 }
 
 EXPORT int close(int descriptor) {
+    cancel_test();
     return (int)call_return(SYSTEM_CALL(close, descriptor));
 }
 

@@ -37,9 +37,12 @@ void attributes_inherit(struct worker *worker) {
     const struct thread_traits *parent = thread_traits(engine.current);
     struct thread_traits *traits = thread_traits(worker);
     memcpy(traits->name, parent->name, sizeof traits->name);
+    traits->affinity = parent->affinity;
     traits->policy = parent->policy;
     traits->priority = parent->priority;
 }
+
+static long set_affinity(struct thread_traits *traits, size_t bytes, const cpu_set_t *cpus);
 
 void attributes_apply(const pthread_attr_t *attributes, struct worker *worker) {
     struct thread *thread = thread_of(worker);
@@ -51,6 +54,10 @@ void attributes_apply(const pthread_attr_t *attributes, struct worker *worker) {
     sigset_t mask;
     if (pthread_attr_getsigmask_np(attributes, &mask) == 0)
         thread->mask = mask.__val[0];
+    cpu_set_t cpus; // all of them, unless the attributes name some
+    if (pthread_attr_getaffinity_np(attributes, sizeof cpus, &cpus) == 0 &&
+        CPU_COUNT(&cpus) < CPU_SETSIZE)
+        set_affinity(traits, sizeof cpus, &cpus);
     pthread_attr_getguardsize(attributes, &traits->guard_bytes);
     pthread_attr_getinheritsched(attributes, &inheritance);
     if (inheritance == PTHREAD_EXPLICIT_SCHED) {
@@ -126,13 +133,35 @@ static long set_policy(struct thread_traits *traits, int policy, const struct sc
     return 0;
 }
 
-static long get_affinity(size_t bytes, cpu_set_t *cpus) {
+static long get_affinity(const struct thread_traits *traits, size_t bytes, cpu_set_t *cpus) {
     if (bytes * 8 < plan.model.cpus || bytes % sizeof(long))
         return -EINVAL;
     memset(cpus, 0, bytes);
     for (uint32_t cpu = 0; cpu < plan.model.cpus; cpu++)
-        CPU_SET_S(cpu, bytes, cpus);
+        if (!traits->affinity || (cpu < 64 && traits->affinity >> cpu & 1))
+            CPU_SET_S(cpu, bytes, cpus);
     return (long)bytes;
+}
+
+static long set_affinity(struct thread_traits *traits, size_t bytes, const cpu_set_t *cpus) {
+    uint64_t affinity = 0;
+    bool has_any = false;
+    for (uint32_t cpu = 0; cpu < plan.model.cpus; cpu++) {
+        has_any |= CPU_ISSET_S(cpu, bytes, cpus);
+        affinity |= cpu < 64 && CPU_ISSET_S(cpu, bytes, cpus) ? 1ULL << cpu : 0;
+    }
+    if (!has_any)
+        return -EINVAL;
+    traits->affinity = plan.model.cpus <= 64 ? affinity : 0;
+    return 0;
+}
+
+unsigned attributes_cpu(void) {
+    const struct thread_traits *traits = thread_self()->traits;
+    unsigned cpu = worker_seat(engine.current) % plan.model.cpus;
+    return !traits || !traits->affinity || traits->affinity >> cpu & 1
+               ? cpu
+               : (unsigned)__builtin_ctzll(traits->affinity);
 }
 
 long attributes_scheduling(struct call *call) {
@@ -142,9 +171,9 @@ long attributes_scheduling(struct call *call) {
     struct thread_traits *traits = thread_traits(worker);
     switch (call->number) {
     case SYS_sched_getaffinity:
-        return get_affinity((unsigned)call->b, (cpu_set_t *)call->c);
+        return get_affinity(traits, (unsigned)call->b, (cpu_set_t *)call->c);
     case SYS_sched_setaffinity:
-        return CPU_COUNT_S((unsigned)call->b, (const cpu_set_t *)call->c) ? 0 : -EINVAL;
+        return set_affinity(traits, (unsigned)call->b, (const cpu_set_t *)call->c);
     case SYS_sched_getscheduler:
         return traits->policy;
     case SYS_sched_getparam:

@@ -15,5 +15,8 @@ void attributes_request(const pthread_attr_t *attributes, struct fiber_request *
 void attributes_inherit(struct worker *worker);
 void attributes_apply(const pthread_attr_t *attributes, struct worker *worker);
 
+// The CPU on which the running thread seems to be.
+unsigned attributes_cpu(void);
+
 // Says PR_GET_NAME and PR_SET_NAME, and the sched_* calls, of a thread.
 call_handler attributes_name, attributes_scheduling;

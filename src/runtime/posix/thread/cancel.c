@@ -1,6 +1,38 @@
 #include "runtime/posix/thread/cancel.h"
 
 #include "runtime/engine/stall.h"
+#include "runtime/machine/libc.h"
+#include "runtime/posix/system/call.h"
+
+#include <sys/mman.h>
+
+// libc's own settings, which the program's calls never reach.
+static int peek(int (*set)(int, int *)) {
+    int setting;
+    set(0, &setting);
+    set(setting, NULL);
+    return setting;
+}
+
+// glibc 2.41 makes all its cancellable calls from one instruction, which any of them will show.
+static uintptr_t find_cancellable_site(struct thread *thread) {
+    uintptr_t site = thread->raw_call_site;
+    thread->cancel_pending = false;
+    REAL(msync)(NULL, 0, 0);
+    thread->cancel_pending = true;
+    thread->raw_call_site = site;
+    return call_latest_raw_site;
+}
+
+bool cancel_is_barred(void) {
+    struct thread *thread = thread_self();
+    if (peek(REAL(pthread_setcancelstate)) == PTHREAD_CANCEL_DISABLE)
+        return true;
+    // Older versions turn asynchronous around such a call.
+    return thread->raw_call_site && !thread->cancel_async &&
+           peek(REAL(pthread_setcanceltype)) == PTHREAD_CANCEL_DEFERRED &&
+           thread->raw_call_site != find_cancellable_site(thread);
+}
 
 EXPORT int pthread_cancel(pthread_t handle) {
     struct worker *worker = thread_find(handle);

@@ -3,9 +3,12 @@
 
 #include "runtime/posix/thread/thread.h"
 
+// Whether libc, or the kind of system call that is under way, rules cancellation out.
+bool cancel_is_barred(void);
+
 INLINE bool cancel_is_due(void) {
     const struct thread *thread = thread_self();
-    return UNLIKELY(thread->cancel_pending) && !thread->cancel_disabled;
+    return UNLIKELY(thread->cancel_pending) && !thread->cancel_disabled && !cancel_is_barred();
 }
 
 // A cancellation point.

@@ -25,6 +25,7 @@ struct thread {
     uint32_t futex_bits;          // of its futex wait
     pthread_mutex_t *relock;      // the mutex in whose queue a signal puts it
     pthread_mutex_t *robust;      // the latest robust mutex that it holds
+    uintptr_t raw_call_site;      // while it is in call_dispatch_raw
     signal_set mask;              // the signals that it blocks
     signal_set awaited;           // and those that it accepts in sigwait
     struct thread_traits *traits; // see thread_traits
@@ -35,6 +36,7 @@ struct thread {
 struct thread_traits {
     char name[16];
     int policy, priority;
+    uint64_t affinity; // the first CPUs that it may use, or 0 for all
     size_t guard_bytes;
     stack_t signal_stack;
     uint32_t *exit_word; // cleared and woken at its end, if glibc started it

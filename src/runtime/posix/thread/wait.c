@@ -1,5 +1,6 @@
 #include "runtime/posix/thread/wait.h"
 
+#include "runtime/engine/clock.h"
 #include "runtime/posix/thread/cancel.h"
 
 static bool never(UNUSED void *context) {
@@ -12,6 +13,13 @@ static bool was_interrupted(enum wait_kind kind) {
                                       : kind == WAIT_RESTARTABLE && disturbance == DISTURBED;
 }
 
+// A timer may be what ends such a wait, and can then ring early, as a timeout can.
+static uint64_t next_look(enum operation operation, uint64_t deadline) {
+    bool heeds_timers =
+        operation == OP_FD_READ || operation == OP_POLL || operation == OP_SIGNAL_WAIT;
+    return heeds_timers ? lesser(deadline, clock_next_alarm()) : deadline;
+}
+
 int wait_until(const struct wait *wait, uint64_t deadline) {
     predicate *is_ready = wait->is_ready ? wait->is_ready : never;
     uintptr_t queue = wait->queue ? wait->queue : wait->object;
@@ -22,8 +30,9 @@ int wait_until(const struct wait *wait, uint64_t deadline) {
         if (was_interrupted(wait->kind) && !is_ready(wait->context))
             return EINTR;
         engine_announce(wait->operation, wait->object, wait->site);
-        enum wake wake = queue_await(queue, is_ready, wait->context, deadline);
-        if (wake != WAKE_INTERRUPT)
+        uint64_t look = next_look(wait->operation, deadline);
+        enum wake wake = queue_await(queue, is_ready, wait->context, look);
+        if (wake == WAKE_READY || (wake == WAKE_TIMEOUT && look == deadline))
             return wake == WAKE_TIMEOUT ? ETIMEDOUT : 0;
     }
 }
