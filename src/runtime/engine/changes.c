@@ -8,9 +8,8 @@
 
 #include <string.h>
 
-// Together these keep the comparing to a tenth of a second.
 enum {
-    WATCHED_STEPS = 4096, // the last of a run
+    COMPARED_BYTES = 1 << 30, // about a tenth of a second's worth, spent on the last steps of a run
     MAX_WATCHES = 32,
     GLOBAL_BYTES = 256 << 10,
     HOME_BYTES = 8 << 10,
@@ -69,12 +68,14 @@ static void start(struct watch *watch, struct span home, uintptr_t centre, size_
 }
 
 void changes_watch(uintptr_t object) {
-    if (engine.choice_count + WATCHED_STEPS < job->cue_count)
+    static struct span variables;
+    if (!variables.end)
+        variables = unwind_executable_variables();
+    size_t bytes = lesser(variables.end - variables.begin, GLOBAL_BYTES) + 2 * HOME_BYTES;
+    if (engine.choice_count + COMPARED_BYTES / bytes < job->cue_count)
         return;
-    if (!watches->copy) {
-        struct span variables = unwind_executable_variables();
+    if (!watches->copy)
         start(watches, variables, variables.begin, GLOBAL_BYTES);
-    }
     struct watch *vacant = NULL;
     for (struct watch *watch = watches + 1; watch < watches + MAX_WATCHES; watch++) {
         if (span_contains(watch->home, object))

@@ -131,7 +131,8 @@ void story_add_step(const struct worker *worker, bool last_could_go_on) {
                        .worker = worker->serial,
                        .stack = latest_stacks[worker_seat(worker)],
                        .flags = (preempts ? EVENT_PREEMPTS : 0) |
-                                (worker->wake == WAKE_TIMEOUT ? EVENT_TIMED_OUT : 0),
+                                (worker->wake == WAKE_TIMEOUT ? EVENT_TIMED_OUT : 0) |
+                                (worker->wake == WAKE_INTERRUPT ? EVENT_INTERRUPTED : 0),
                        .printed = (uint32_t)job->output_length,
                        .step = worker->step,
                        .cause = worker->wake == WAKE_READY && latest_step ? *cause : 0};

@@ -1,5 +1,7 @@
 #include "tool/base/names.h"
 
+#include <string.h>
+
 const char *names_failure(enum failure_kind kind) {
     static const char *const names[] = {
 #define FAILURE(id, name) name,
@@ -25,4 +27,11 @@ const char *names_caveat(enum caveat_kind kind) {
 #undef CAVEAT
     };
     return kind < CAVEAT_KIND_COUNT ? texts[kind] : "";
+}
+
+enum operation names_find_operation(const char *name) {
+    enum operation operation = 0;
+    while (operation < OPERATION_COUNT && strcmp(name, operation_name(operation)) != 0)
+        operation++;
+    return operation;
 }

@@ -6,3 +6,6 @@
 const char *names_failure(enum failure_kind kind);
 const char *names_strategy(enum strategy_id strategy);
 const char *names_caveat(enum caveat_kind kind);
+
+// OPERATION_COUNT if none has the name.
+enum operation names_find_operation(const char *name);

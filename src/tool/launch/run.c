@@ -30,6 +30,7 @@ struct run *run_copy(const struct job *job) {
         .choices = run_copy_choices(job->choices, job->outcome.choice_count),
         .modules = run_copy_modules(job),
         .output = copy_output(job),
+        .output_length = job->output_length,
         .input_length = job->input_length,
     };
     run->outcome.choice_count = run->choices->len;

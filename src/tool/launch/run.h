@@ -13,6 +13,7 @@ struct run {
     GArray *choices; // of choice
     GArray *modules; // of struct module
     GBytes *output;
+    uint64_t output_length; // of all of it; `output` is only the end
     uint64_t input_length;
 };
 

@@ -1,173 +1,141 @@
 #include "tool/report/failure.h"
 
 #include "tool/base/text.h"
+#include "tool/report/stacks.h"
 #include "tool/report/steps.h"
-#include "tool/report/terminal.h"
+#include "tool/report/stuck.h"
 
 #include <inttypes.h>
 
 // In lines. Steps get the room that the other parts leave.
-enum { BODY_HEIGHT = 36, LEAST_STEPS = 10, MOST_STEPS = 24, OUTPUT_HEIGHT = 8, STUCK_HEIGHT = 14 };
-enum { FAILURE_FRAMES = 4, STUCK_FRAMES = 3, LINE_WIDTH = 200 };
+enum { BODY_HEIGHT = 44, LEAST_STEPS = 12, MOST_STEPS = 32 };
+enum { MESSAGE_HEIGHT = 10, OUTPUT_HEIGHT = 6, SHOWN_CALLERS = 3, SHOWN_BLOCKS = 3 };
 
-static void print_frame(const struct trace *trace, const char *lead, uint32_t frame) {
-    g_autofree char *place = frame_describe(trace_frame(trace, frame));
-    g_autofree char *line = text_line(place, LINE_WIDTH);
-    terminal_print("%s %s\n", lead, line);
-}
-
-// Prints up to `limit` of the user's frames that are outside the stack's place. These functions
-// return how many lines they printed.
-static size_t print_callers(const struct trace *trace, uint32_t stack, size_t limit) {
-    const GArray *frames = trace_stack(trace, stack);
-    uint32_t place = trace_stack_place(trace, stack);
-    size_t lines = 0;
-    bool outside = false;
-    for (guint i = 0; i < frames->len && lines < limit; i++) {
-        uint32_t frame = g_array_index(frames, uint32_t, i);
-        if (outside && !trace_frame(trace, frame)->system) {
-            print_frame(trace, "      from", frame);
-            lines++;
-        }
-        outside |= frame == place;
-    }
-    return lines;
-}
-
-static size_t print_place(const struct trace *trace, bool with_callers) {
-    const struct trace_failure *failure = &trace->failure;
-    if (!failure->place)
-        return 0;
-    print_frame(trace, "  -->", failure->place);
-    size_t lines = 1 + (with_callers ? print_callers(trace, failure->stack, FAILURE_FRAMES) : 0);
-    if (!*failure->source)
-        return lines;
-    uint32_t number = trace_frame(trace, failure->place)->line;
-    g_autofree char *source = text_line(failure->source, LINE_WIDTH);
-    terminal_print("%*s |\n%2u | %s\n", snprintf(NULL, 0, "%2u", number), "", number, source);
-    return lines + 2;
-}
-
-static size_t print_inbox(const struct trace *trace, const struct trace_worker *worker) {
-    if (!worker->letter_count &&
-        !g_str_equal(trace_operation(trace, worker->pending.operation), "receive"))
-        return 0;
-    g_autoptr(GString) letters = g_string_new(worker->letter_count ? NULL : "empty");
-    for (guint i = 0; i < worker->inbox->len; i++) {
-        const struct trace_letter *letter = &g_array_index(worker->inbox, struct trace_letter, i);
-        g_string_append_printf(letters, "%s%s from %s", i ? ", " : "", letter->type,
-                               trace_worker_name(trace, letter->sender));
-    }
-    if (worker->letter_count > worker->inbox->len)
-        g_string_append_printf(letters, " and %s more",
-                               text_count(worker->letter_count - worker->inbox->len));
-    g_autofree char *line = text_line(letters->str, LINE_WIDTH);
-    terminal_print("      inbox: %s\n", line);
-    return 1;
-}
-
-static size_t print_stuck_worker(const struct trace *trace, uint32_t serial) {
-    const struct trace_worker *worker = trace_worker(trace, serial);
-    g_autofree char *title = trace_worker_title(trace, serial);
-    g_autofree char *step = trace_step_text(trace, &worker->pending);
-    if (worker->idle)
-        terminal_print("  %s is idle in %s", title, worker->state);
-    else
-        terminal_print("  %s %s %s", title,
-                       worker->blocked ? "is blocked in" : "keeps running, now at", step);
-    if (worker->awaited != NO_WORKER) {
-        const char *holder = trace_worker_name(trace, worker->awaited);
-        if (!g_str_equal(holder, trace_object(trace, worker->pending.object)))
-            terminal_print(", held by %s%s", worker->awaited == (int32_t)serial ? "itself" : holder,
-                           trace_worker(trace, worker->awaited)->finished ? ", which ended" : "");
-    }
-    terminal_print("\n");
-    size_t lines = 1 + print_inbox(trace, worker);
-    uint32_t place = trace_step_place(trace, &worker->pending);
-    if (!place || worker->idle)
-        return lines;
-    print_frame(trace, "      at", place);
-    return lines + 1 + print_callers(trace, worker->pending.stack, STUCK_FRAMES - 1);
-}
-
-// The workers that had not finished, those in a cycle first. `*cycle` is how many those are.
-static GArray *stuck_workers(const struct trace *trace, guint *cycle) {
-    GArray *serials = g_array_new(false, false, sizeof(int32_t));
-    g_autofree bool *listed = g_new0(bool, trace->workers->len);
-    for (int32_t serial = trace_find_cycle(trace); serial != NO_WORKER && !listed[serial];
-         serial = trace_worker(trace, serial)->awaited) {
-        listed[serial] = true;
-        g_array_append_val(serials, serial);
-    }
-    *cycle = serials->len;
-    for (guint serial = 0; serial < trace->workers->len; serial++) {
-        const struct trace_worker *worker = trace_worker(trace, serial);
-        // An idle state machine is not stuck, but a message that it defers may be why another is.
-        if (!listed[serial] && !worker->finished && (!worker->idle || worker->letter_count))
-            g_array_append_val(serials, serial);
-    }
-    return serials;
-}
-
-static size_t print_stuck(const struct trace *trace) {
-    guint cycle, shown = 0;
-    g_autoptr(GArray) serials = stuck_workers(trace, &cycle);
-    size_t lines = 1;
-    terminal_print("\n");
-    if (cycle) {
-        g_autoptr(GString) names = g_string_new(NULL);
-        for (guint i = 0; i <= cycle; i++)
-            g_string_append_printf(
-                names, "%s%s", i ? " -> " : "",
-                trace_worker_name(trace, g_array_index(serials, int32_t, i % cycle)));
-        g_autofree char *line = text_line(names->str, LINE_WIDTH);
-        terminal_print("  cycle: %s\n", line);
-        lines++;
-    }
-    while (shown < serials->len && lines < STUCK_HEIGHT)
-        lines += print_stuck_worker(trace, g_array_index(serials, int32_t, shown++));
-    if (shown == serials->len)
-        return lines;
-    terminal_print("  ... and %s more\n", text_count(serials->len - shown));
-    return lines + 1;
-}
-
-// The last lines of the run's output.
-static GPtrArray *output_tail(const struct trace *trace, bool *whole) {
-    size_t length;
-    const char *bytes = g_bytes_get_data(trace->output, &length);
+static GStrv split_lines(const char *bytes, size_t length) {
     g_autoptr(GString) safe = g_string_new(NULL);
     text_append_safe(safe, bytes, length, false);
-    g_auto(GStrv) lines = g_strsplit(g_strchomp(safe->str), "\n", -1);
+    return g_strsplit(g_strchomp(safe->str), "\n", -1);
+}
+
+static void add_paragraph(struct sheet *sheet, const char *text) {
+    g_auto(GStrv) lines = split_lines(text, strlen(text));
+    guint count = g_strv_length(lines), shown = count > MESSAGE_HEIGHT ? MESSAGE_HEIGHT - 1 : count;
+    for (guint i = 0; i < shown; i++)
+        sheet_line(sheet, "    %s", lines[i]);
+    if (shown < count)
+        sheet_line(sheet, "    ... and %s more lines", text_count(count - shown));
+}
+
+static void add_source(struct sheet *sheet, const struct trace *trace) {
+    uint32_t number = trace_frame(trace, trace->failure.place)->line;
+    g_autoptr(GString) source = g_string_new(trace->failure.source);
+    g_string_replace(source, "\t", "    ", 0);
+    sheet_add(sheet, STYLE_FAINT, "%*s |", snprintf(NULL, 0, "%2u", number), "");
+    sheet_end_line(sheet);
+    sheet_add(sheet, STYLE_FAINT, "%2u |", number);
+    sheet_line(sheet, " %s", source->str);
+}
+
+static void add_heading(struct sheet *sheet, const struct trace *trace) {
+    const struct trace_failure *failure = &trace->failure;
+    size_t first_line = strcspn(failure->message, "\n");
+    sheet_add(sheet, STYLE_ERROR, *trace->doubt ? "error (unconfirmed):" : "error:");
+    sheet_add(sheet, STYLE_PLAIN, " %.*s", (int)first_line, failure->message);
+    if (*failure->test && !g_str_has_prefix(failure->message, "test '"))
+        sheet_add(sheet, STYLE_PLAIN, " (in test '%s')", failure->test);
+    sheet_end_line(sheet);
+    if (failure->place) {
+        g_autofree char *place = frame_describe(trace_frame(trace, failure->place));
+        sheet_line(sheet, "  --> %s", place);
+        if (!stuck_applies(trace))
+            stacks_add_callers(sheet, trace, failure->stack, SHOWN_CALLERS);
+    }
+    if (*failure->source)
+        add_source(sheet, trace);
+    const char *detail =
+        failure->message[first_line] ? failure->message + first_line + 1 : failure->detail;
+    if (*detail) {
+        sheet_end_line(sheet);
+        add_paragraph(sheet, detail);
+    }
+}
+
+static bool mentions(const struct sheet *sheet, const char *name) {
+    for (const char *found = sheet->text->str; *name && (found = strstr(found, name)); found++)
+        if (!g_ascii_isdigit(found[strlen(name)]))
+            return true;
+    return false;
+}
+
+// Says where the heap blocks that the sheet has named came from.
+static void add_blocks(struct sheet *sheet, const struct trace *trace) {
+    g_auto(scoped_sheet) legend = sheet_like(sheet);
+    for (guint i = trace->blocks->len; i-- && legend.height < SHOWN_BLOCKS;) {
+        const struct trace_block *block = &g_array_index(trace->blocks, struct trace_block, i);
+        if (!mentions(sheet, block->name))
+            continue;
+        uint32_t place = trace_stack_place(trace, block->stack);
+        g_autofree char *at = frame_describe(trace_frame(trace, place));
+        sheet_line(&legend, "  %s is %s byte%s that %s allocated%s%s", block->name,
+                   text_count(block->size), text_plural(block->size),
+                   trace_worker_name(trace, block->worker), place ? " at " : "", place ? at : "");
+    }
+    if (legend.height)
+        sheet_end_line(sheet);
+    sheet_append(sheet, &legend);
+}
+
+static void add_output(struct sheet *sheet, const struct trace *trace) {
+    size_t length;
+    const char *bytes = g_bytes_get_data(trace->output, &length);
+    g_auto(GStrv) lines = split_lines(bytes, length);
     guint count = g_strv_length(lines);
-    *whole = count <= OUTPUT_HEIGHT && length < OUTPUT_BYTES;
-    GPtrArray *tail = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = count - MIN(count, OUTPUT_HEIGHT); i < count; i++)
-        g_ptr_array_add(tail, text_line(lines[i], LINE_WIDTH));
-    return tail;
+    if (!count)
+        return;
+    sheet_end_line(sheet);
+    sheet_line(sheet,
+               count <= OUTPUT_HEIGHT && length < OUTPUT_BYTES ? "output:" : "end of output:");
+    for (guint i = count - MIN(count, OUTPUT_HEIGHT); i < count; i++) {
+        sheet_add(sheet, STYLE_FAINT, "  |");
+        sheet_line(sheet, " %s", lines[i]);
+    }
+}
+
+static void add_help(struct sheet *sheet, const struct trace *trace) {
+    const char *help = NULL, *kind = trace->failure.kind;
+    bool turns_on_values = !g_str_equal(kind, "deadlock") && !g_str_equal(kind, "misuse");
+    if (trace->workers->len && !stacks_have_lines(trace))
+        help = "build with -g to see source lines and the names of objects";
+    else if (trace->plain && trace->workers->len > 1 && turns_on_values)
+        help = "a plain build shows only some changed values; `heddle cc` shows reads and writes";
+    if (!help)
+        return;
+    sheet_add(sheet, STYLE_PLAIN, "help:");
+    sheet_line(sheet, " %s", help);
+}
+
+void failure_add(struct sheet *sheet, const struct trace *trace, bool with_output) {
+    SCOPED(timeline) timeline = timeline_new(trace);
+    g_auto(scoped_sheet) ending = sheet_like(sheet);
+    if (with_output && !*trace->failure.detail)
+        add_output(&ending, trace);
+    sheet_end_line(&ending);
+    add_help(&ending, trace);
+
+    add_heading(sheet, trace);
+    if (stuck_applies(trace))
+        stuck_add(sheet, timeline);
+    size_t legend = trace->blocks->len ? MIN(trace->blocks->len, SHOWN_BLOCKS) + 1 : 0;
+    int room = BODY_HEIGHT - (int)(sheet->height + legend + ending.height);
+    steps_add(sheet, timeline, CLAMP(room, LEAST_STEPS, MOST_STEPS));
+    add_blocks(sheet, trace);
+    sheet_append(sheet, &ending);
 }
 
 void failure_print(const struct trace *trace, bool with_output) {
-    const struct trace_failure *failure = &trace->failure;
-    bool has_steps = trace->workers->len > 0;
-    bool stuck = g_str_equal(failure->kind, "deadlock") || g_str_equal(failure->kind, "livelock");
-    terminal_say(stdout, STYLE_ERROR, *trace->doubt ? "error (unconfirmed)" : "error", "%s",
-                 failure->message);
-    size_t lines = print_place(trace, !stuck);
-    if (stuck && has_steps)
-        lines += print_stuck(trace);
-
-    bool whole;
-    g_autoptr(GPtrArray) output = output_tail(trace, &whole);
-    guint output_lines = with_output ? output->len : 0;
-    int room = BODY_HEIGHT - (int)(lines + output_lines);
-    if (has_steps)
-        steps_print(trace, CLAMP(room, LEAST_STEPS, MOST_STEPS));
-    if (output_lines)
-        terminal_print("\n%s:\n", whole ? "output" : "end of output");
-    for (guint i = 0; i < output_lines; i++)
-        terminal_print("  | %s\n", (const char *)output->pdata[i]);
-    terminal_print("\n");
+    g_auto(scoped_sheet) sheet = sheet_new(stdout);
+    failure_add(&sheet, trace, with_output);
+    fputs(sheet.text->str, stdout);
 }
 
 void failure_print_origin(const struct trace *trace, const char *path) {

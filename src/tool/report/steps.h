@@ -1,7 +1,8 @@
 #pragma once
 
-#include "tool/trace/trace.h"
+#include "tool/report/sheet.h"
+#include "tool/report/timeline.h"
 
-// Prints the end of a run in at most `height` rows: a column for each worker, or a list if those
-// would not fit the terminal.
-void steps_print(const struct trace *trace, size_t height);
+// Adds a table of a run in at most `height` lines: a column for each worker, or a list if those
+// would not fit the sheet.
+void steps_add(struct sheet *sheet, const struct timeline *timeline, size_t height);

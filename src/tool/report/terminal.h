@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-enum style { STYLE_PLAIN, STYLE_ERROR, STYLE_WARNING, STYLE_GOOD };
+enum style { STYLE_NONE, STYLE_PLAIN, STYLE_FAINT, STYLE_ERROR, STYLE_WARNING, STYLE_GOOD };
 
 // Writes to standard output.
 void terminal_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -17,7 +17,12 @@ void terminal_say(FILE *stream, enum style style, const char *label, const char 
 void terminal_echo(const char *bytes, size_t length);
 void terminal_end_echo(void);
 
-// The stream's width in columns, or a default.
+// Appends text that is already safe, in a style.
+void terminal_paint(GString *out, enum style style, const char *text);
+gboolean terminal_has_colour(FILE *stream);
+
+// The width in columns of a stream that is a terminal; otherwise COLUMNS, or a default. For NULL,
+// the default.
 size_t terminal_width(FILE *stream);
 
 // Whether the stream is a terminal that obeys escape sequences.

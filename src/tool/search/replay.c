@@ -1,6 +1,7 @@
 #include "tool/search/replay.h"
 
 #include "tool/base/clock.h"
+#include "tool/base/names.h"
 
 enum { UNCHECKED = -1 };
 
@@ -32,17 +33,12 @@ void replay_cue_choices(struct replay *replay, const GArray *choices) {
         job->cues[i] = (struct cue){g_array_index(choices, choice, i), UNCHECKED, 0};
 }
 
-static int32_t operation_named(const char *name) {
-    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
-        if (g_str_equal(name, operation_name(operation)))
-            return (int32_t)operation;
-    return UNCHECKED;
-}
-
 void replay_cue_trace(struct replay *replay, const struct trace *trace, bool same_build) {
     g_autofree int32_t *operations = g_new0(int32_t, trace->operations->len);
-    for (guint i = 0; i < trace->operations->len; i++)
-        operations[i] = operation_named(trace_operation(trace, i));
+    for (guint i = 0; i < trace->operations->len; i++) {
+        enum operation known = names_find_operation(trace_operation(trace, i));
+        operations[i] = known < OPERATION_COUNT ? (int32_t)known : UNCHECKED;
+    }
     struct job *job = replay->launch->job;
     job->cue_count = trace->events->len;
     for (guint i = 0; i < trace->events->len; i++) {

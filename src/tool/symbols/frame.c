@@ -3,6 +3,20 @@
 #include <glib.h>
 #include <inttypes.h>
 
+bool frame_is_lambda(const struct frame *frame) {
+    const char *name = frame->function;
+    return strstr(name, "{lambda") || strstr(name, "$_") || strstr(name, "{{closure}}") ||
+           g_str_equal(name, "operator()");
+}
+
+bool frame_is_test_framework(const struct frame *frame) {
+    bool is_google =
+        g_str_has_prefix(frame->function, "testing::") &&
+        (!*frame->file || strstr(frame->file, "gtest") || strstr(frame->file, "gmock"));
+    return is_google || g_str_has_prefix(frame->function, "Catch::") ||
+           g_str_has_prefix(frame->module, "libcmocka.");
+}
+
 char *frame_position(const struct frame *frame) {
     if (!*frame->file)
         return g_strdup_printf("%s%s0x%" PRIx64, frame->module, *frame->module ? "+" : "",

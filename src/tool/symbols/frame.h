@@ -18,6 +18,9 @@ static inline int frame_relevance(const struct frame *frame) {
     return frame->system ? 0 : *frame->file ? 2 : 1;
 }
 
+bool frame_is_lambda(const struct frame *frame);
+bool frame_is_test_framework(const struct frame *frame);
+
 // "shop.c:31", or "shop+0x11a9" without debug information.
 char *frame_position(const struct frame *frame);
 

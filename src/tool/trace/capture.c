@@ -1,10 +1,8 @@
 #include "tool/trace/capture.h"
 
-#include "tool/base/names.h"
 #include "tool/launch/program.h"
-#include "tool/trace/tables.h"
-
-#include <stdio.h>
+#include "tool/trace/asides.h"
+#include "tool/trace/blame.h"
 
 struct capture {
     struct trace *trace;
@@ -16,11 +14,6 @@ struct capture {
 
 static int32_t checked_worker(const struct capture *capture, int32_t serial) {
     return (uint32_t)serial < capture->worker_count ? serial : NO_WORKER;
-}
-
-static uint32_t capture_stack(const struct capture *capture, uint32_t index) {
-    bool valid = index && index < MAX_STACKS;
-    return valid ? tables_stack(capture->tables, &capture->story->stacks[index]) : 0;
 }
 
 static const char *capture_text(const struct capture *capture, uint32_t offset) {
@@ -54,8 +47,9 @@ static struct trace_step capture_step(const struct capture *capture, uint32_t wo
                           : 0;
     else if (step.object >> 62)
         step.object = 0;
-    struct trace_step entered = tables_step(capture->tables, &step, capture_stack(capture, stack));
-    entered.label = tables_label(capture->tables, capture_text(capture, label));
+    struct trace_step entered =
+        tables_step(capture->tables, &step, tables_story_stack(capture->tables, stack));
+    entered.label = label ? tables_label(capture->tables, capture_text(capture, label)) : 0;
     return entered;
 }
 
@@ -66,7 +60,7 @@ static void capture_workers(const struct capture *capture) {
             .parent = checked_worker(capture, life->parent),
             .ordinal = life->ordinal,
             .routine = i ? tables_function(capture->tables, life->routine) : "main",
-            .created_at = capture_stack(capture, life->created_at),
+            .created_at = tables_story_stack(capture->tables, life->created_at),
             .finished = life->finished,
             .blocked = !life->finished && life->blocked,
             .awaited = life->finished ? NO_WORKER : checked_worker(capture, life->awaited),
@@ -92,83 +86,59 @@ static void capture_pending_steps(const struct capture *capture) {
     }
 }
 
-static void capture_events(const struct capture *capture, const GArray *choices) {
-    g_array_set_size(capture->trace->events, choices->len);
-    for (guint i = 0; i < choices->len; i++) {
-        struct trace_event *event = trace_event(capture->trace, i);
-        *event = (struct trace_event){.choice = g_array_index(choices, choice, i)};
-        if (!capture->story)
-            continue;
-        const struct event *seen = &capture->story->events[i];
-        event->worker = seen->worker < capture->worker_count ? seen->worker : 0;
-        event->flags = seen->flags;
-        event->value = seen->value;
+static void capture_event(const struct capture *capture, uint32_t index) {
+    struct trace_event *event = trace_event(capture->trace, index);
+    const struct event *seen = &capture->story->events[index];
+    event->worker = seen->worker < capture->worker_count ? seen->worker : 0;
+    if (seen->states)
         event->states = tables_label(capture->tables, capture_text(capture, seen->states));
-        event->cause = seen->cause <= i ? seen->cause : 0;
-        if (choice_kind(event->choice) == CHOICE_WORKER)
-            event->step = capture_step(capture, seen->worker, seen->step, seen->stack, seen->label);
-    }
+    event->cause = seen->cause <= index ? seen->cause : 0;
+    if (choice_kind(event->choice) != CHOICE_WORKER)
+        return;
+    event->step = capture_step(capture, seen->worker, seen->step, seen->stack, seen->label);
+    tables_values(capture->tables, seen, event);
 }
 
-// Where a failure of no one worker shows best: in a cycle, or else at a worker that does not
-// merely wait for another to end.
-static uint32_t stuck_place(const struct trace *trace) {
-    int32_t cycle = trace_find_cycle(trace);
-    if (cycle != NO_WORKER)
-        return trace_step_place(trace, &trace_worker(trace, cycle)->pending);
-    uint32_t place = 0;
-    for (guint i = 0; i < trace->workers->len; i++) {
-        const struct trace_worker *worker = trace_worker(trace, i);
-        if (worker->finished || worker->idle)
-            continue;
-        place = trace_step_place(trace, &worker->pending);
-        const char *operation = trace_operation(trace, worker->pending.operation);
-        if (!g_str_equal(operation, "join") && !g_str_equal(operation, "settle"))
-            break;
-    }
-    return place;
-}
-
-// An assertion knows its line even without debug information, or when the compiler merged calls.
-static uint32_t asserted_place(struct trace *trace, uint32_t place, const struct outcome *outcome) {
-    struct frame frame = *trace_frame(trace, place);
-    g_autofree char *found = g_path_get_basename(frame.file);
-    g_autofree char *stated = g_path_get_basename(outcome->file);
-    if (!*frame.file)
-        frame.file = g_intern_string(outcome->file);
-    else if (!g_str_equal(found, stated))
-        return place;
-    frame.line = outcome->line;
-    return g_array_append_val(trace->frames, frame)->len - 1;
-}
-
-static const char *source_line(const struct frame *frame) {
-    FILE *file = g_file_test(frame->file, G_FILE_TEST_IS_REGULAR) ? fopen(frame->file, "re") : NULL;
-    if (!file)
-        return "";
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    uint32_t number = 0;
-    while (number < frame->line && getline(&line, &capacity, file) >= 0)
-        number++;
-    fclose(file);
-    return line && number == frame->line ? g_intern_string(g_strchomp(line)) : "";
-}
-
-static void capture_failure(const struct capture *capture, const struct outcome *outcome) {
+static void capture_story(const struct capture *capture) {
     struct trace *trace = capture->trace;
-    struct trace_failure *failure = &trace->failure;
-    failure->kind = names_failure(outcome->kind);
-    failure->message = g_intern_string(*outcome->message ? outcome->message : failure->kind);
-    failure->worker = checked_worker(capture, outcome->worker);
-    failure->status = outcome->status;
-    failure->stack = tables_stack(capture->tables, &outcome->stack);
-    failure->place = trace_stack_place(trace, failure->stack);
-    if (outcome->line)
-        failure->place = asserted_place(trace, failure->place, outcome);
-    if (outcome->kind == FAILURE_DEADLOCK || (outcome->kind == FAILURE_LIVELOCK && !failure->place))
-        failure->place = stuck_place(trace);
-    failure->source = source_line(trace_frame(trace, failure->place));
+    trace->plain = !symbols_lookup(tables_symbols(capture->tables), "__tsan_init", &(uintptr_t){0});
+    SCOPED(asides) asides = asides_open(trace, capture->tables, capture->story);
+    capture_workers(capture);
+    for (guint i = 0; i < trace->events->len; i++) {
+        asides_enter(asides, i);
+        capture_event(capture, i);
+    }
+    asides_enter(asides, trace->events->len);
+    capture_pending_steps(capture);
+}
+
+// The outermost of the user's functions that has a name of its own, or "".
+static const char *outermost_function(const struct trace *trace, uint32_t stack) {
+    const GArray *frames = trace_stack(trace, stack);
+    for (guint i = frames->len; i--;) {
+        const struct frame *frame = trace_frame(trace, g_array_index(frames, uint32_t, i));
+        if (!frame->system && !frame_is_lambda(frame))
+            return frame->function;
+    }
+    return "";
+}
+
+// A std::thread starts in a library, so it is called after the function in which it took its steps.
+static void title_workers(struct trace *trace) {
+    g_autofree const char **titles = g_new0(const char *, trace->workers->len);
+    for (guint i = 0; i < trace->events->len + trace->workers->len; i++) {
+        bool is_event = i < trace->events->len;
+        uint32_t serial = is_event ? trace_event(trace, i)->worker : i - trace->events->len;
+        struct trace_worker *worker = trace_worker(trace, serial);
+        uint32_t stack = is_event ? trace_event(trace, i)->step.stack : worker->pending.stack;
+        if (*worker->routine)
+            continue;
+        const char *function = outermost_function(trace, stack);
+        if (*function)
+            titles[serial] = !titles[serial] || titles[serial] == function ? function : "";
+        if (!is_event && titles[serial])
+            worker->routine = titles[serial];
+    }
 }
 
 struct trace *trace_capture(const struct target *target, const struct run *run,
@@ -186,14 +156,20 @@ struct trace *trace_capture(const struct target *target, const struct run *run,
     trace->input = target_input(target, run->input_length);
     trace->output = g_bytes_ref(run->output);
 
-    SCOPED(tables) tables = tables_open(trace, run->modules);
+    SCOPED(tables) tables = tables_open(trace, run->modules, story);
     g_autoptr(GHashTable) serials = g_hash_table_new(NULL, NULL);
     struct capture capture = {trace, tables, story,
                               story ? MIN(story->worker_count, MAX_WORKERS) : 0, serials};
-    capture_workers(&capture);
-    capture_events(&capture, run->choices);
-    capture_pending_steps(&capture);
+    g_array_set_size(trace->events, run->choices->len);
+    for (guint i = 0; i < run->choices->len; i++)
+        *trace_event(trace, i) =
+            (struct trace_event){.choice = g_array_index(run->choices, choice, i)};
+    if (capture.worker_count) {
+        capture_story(&capture);
+        title_workers(trace);
+    }
     if (run->outcome.ending == ENDING_FAILED)
-        capture_failure(&capture, &run->outcome);
+        blame_assign(trace, tables, run, capture.worker_count ? story : NULL);
+    tables_finish(tables);
     return trace;
 }

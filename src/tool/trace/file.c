@@ -4,12 +4,17 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #define SIGNATURE "heddle-trace "
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { VERSION = 1, LINE_BYTES = 512 };
+#define END "end "
+
+enum { VERSION = 1, LINE_BYTES = 512, ASIDE_MARK = '+' };
+enum { FILE_GIBIBYTES = 64, HEADER_GIBIBYTES = 2, GIBIBYTE_BITS = 30 };
 
 // The numbers on an event's line. Those left off its end are 0, and further ones are ignored.
 enum column {
@@ -26,6 +31,7 @@ enum column {
     LABEL,
     STATES,
     CAUSE,
+    BEFORE,
     COLUMNS
 };
 
@@ -40,7 +46,7 @@ static void hash_line(struct lines *lines, const char *line) {
 }
 
 static void format_end(char line[static LINE_BYTES], const struct lines *lines, guint count) {
-    snprintf(line, LINE_BYTES, "end %u %016" PRIx64, count, lines->hash);
+    snprintf(line, LINE_BYTES, END "%u %016" PRIx64, count, lines->hash);
 }
 
 static void write_line(struct lines *lines, const char *line) {
@@ -49,7 +55,7 @@ static void write_line(struct lines *lines, const char *line) {
     fputc_unlocked('\n', lines->stream);
 }
 
-static void write_event(struct lines *lines, const struct trace_event *event) {
+static void write_event(struct lines *lines, const struct trace_event *event, bool is_aside) {
     const uint64_t numbers[COLUMNS] = {
         [KIND] = choice_kind(event->choice),
         [CHOSEN] = choice_value(event->choice),
@@ -64,6 +70,7 @@ static void write_event(struct lines *lines, const struct trace_event *event) {
         [LABEL] = event->step.label,
         [STATES] = event->states,
         [CAUSE] = event->cause,
+        [BEFORE] = event->before,
     };
     int last = COLUMNS - 1;
     while (last > CHOSEN && !numbers[last])
@@ -77,6 +84,8 @@ static void write_event(struct lines *lines, const struct trace_event *event) {
             *--first = (char)('0' + rest % 10);
         while (rest /= 10);
     }
+    if (is_aside)
+        *--first = ASIDE_MARK;
     write_line(lines, first);
 }
 
@@ -86,8 +95,12 @@ void trace_write(const struct trace *trace, FILE *stream) {
     json_auto_t *json = schema_write(&header_schema, trace);
     g_autofree char *header = json_dumps(json, JSON_COMPACT);
     write_line(&lines, header);
-    for (guint i = 0; i < trace->events->len; i++)
-        write_event(&lines, trace_event(trace, i));
+    for (guint i = 0, aside = 0; i <= trace->events->len; i++) {
+        for (; aside < trace->asides->len && trace_aside(trace, aside)->after <= i; aside++)
+            write_event(&lines, &trace_aside(trace, aside)->event, true);
+        if (i < trace->events->len)
+            write_event(&lines, trace_event(trace, i), false);
+    }
     char end[LINE_BYTES];
     format_end(end, &lines, trace->events->len);
     write_line(&lines, end);
@@ -109,14 +122,41 @@ static bool read_version(FILE *stream, GError **error) {
                      (int)version, VERSION);
 }
 
+// Spares the user the wait for a long file whose end is missing. A pipe can only be read through.
+static bool check_extent(FILE *stream, GError **error) {
+    struct stat status;
+    if (fstat(fileno(stream), &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    if (status.st_size > (off_t)FILE_GIBIBYTES << GIBIBYTE_BITS)
+        return error_set(error, "is larger than the limit of %d GiB", FILE_GIBIBYTES);
+    char tail[8 * LINE_BYTES];
+    ssize_t length =
+        pread(fileno(stream), tail, sizeof tail, MAX(status.st_size - (off_t)sizeof tail, 0));
+    return length < 0 || memmem(tail, length, "\n" END, strlen("\n" END)) ||
+           error_set(error, "is truncated: its last line is missing");
+}
+
+static bool read_long_line(FILE *stream, GString *line, GError **error) {
+    for (int byte; (byte = getc_unlocked(stream)) != '\n';) {
+        if (byte == EOF)
+            return error_set(error, "is truncated: it ends within its header");
+        if (byte == '\0')
+            return error_set(error, "is damaged: its header is not text");
+        if (line->len >> GIBIBYTE_BITS == HEADER_GIBIBYTES)
+            return error_set(error, "has a header larger than the limit of %d GiB",
+                             HEADER_GIBIBYTES);
+        g_string_append_c(line, (char)byte);
+    }
+    return true;
+}
+
 static bool read_header(struct lines *lines, struct trace *trace, GError **error) {
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    if (getline(&line, &capacity, lines->stream) < 0 || feof(lines->stream))
-        return error_set(error, "is truncated: it ends within its header");
-    hash_line(lines, g_strchomp(line));
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (!read_long_line(lines->stream, line, error))
+        return false;
+    hash_line(lines, g_strchomp(line->str));
     json_error_t fault;
-    json_auto_t *json = json_loads(line, 0, &fault);
+    json_auto_t *json = json_loads(line->str, 0, &fault);
     if (!json)
         return error_set(error, "is damaged: its header is not JSON: %s", fault.text);
     schema_clear(&header_schema, trace);
@@ -149,7 +189,11 @@ static bool parse_event(const char *line, const struct trace *trace, struct trac
         .value = numbers[VALUE],
         .states = numbers[STATES],
         .cause = numbers[CAUSE],
+        .before = numbers[BEFORE],
     };
+    if (event->flags & EVENT_VALUES_ARE_LABELS &&
+        MAX(event->value, event->before) >= trace->labels->len)
+        return false;
     return count > CHOSEN && (count == COLUMNS || !*line) &&
            (!event->worker || event->worker < trace->workers->len) &&
            (!event->states || event->states < trace->labels->len) &&
@@ -160,7 +204,7 @@ static bool read_events(struct lines *lines, struct trace *trace, GError **error
     enum { FIRST_LINE = 3 };
     char line[LINE_BYTES];
     while (fgets_unlocked(line, sizeof line, lines->stream)) {
-        if (g_str_has_prefix(g_strchomp(line), "end ")) {
+        if (g_str_has_prefix(g_strchomp(line), END)) {
             char end[LINE_BYTES];
             format_end(end, lines, trace->events->len);
             return g_str_equal(line, end) ||
@@ -168,13 +212,18 @@ static bool read_events(struct lines *lines, struct trace *trace, GError **error
         }
         if (feof_unlocked(lines->stream))
             break;
-        struct trace_event event;
-        if (!parse_event(line, trace, &event))
-            return error_set(error, "is damaged at line %u", trace->events->len + FIRST_LINE);
-        if (trace->events->len == MAX_CHOICES)
-            return error_set(error, "has more than the limit of %d choices", MAX_CHOICES);
+        struct trace_aside entry = {.after = trace->events->len};
+        bool is_aside = *line == ASIDE_MARK;
+        guint count = trace->events->len + trace->asides->len;
+        if (!parse_event(line + is_aside, trace, &entry.event))
+            return error_set(error, "is damaged at line %u", count + FIRST_LINE);
+        if (count == MAX_CHOICES)
+            return error_set(error, "has more than the limit of %d events", MAX_CHOICES);
         hash_line(lines, line);
-        g_array_append_val(trace->events, event);
+        if (is_aside)
+            g_array_append_val(trace->asides, entry);
+        else
+            g_array_append_val(trace->events, entry.event);
     }
     return error_set(error, "is truncated: its last line is missing");
 }
@@ -182,7 +231,7 @@ static bool read_events(struct lines *lines, struct trace *trace, GError **error
 struct trace *trace_read(FILE *stream, GError **error) {
     SCOPED(trace) trace = trace_new();
     struct lines lines = {.stream = stream};
-    bool whole = read_version(stream, error) && read_header(&lines, trace, error) &&
-                 read_events(&lines, trace, error);
+    bool whole = read_version(stream, error) && check_extent(stream, error) &&
+                 read_header(&lines, trace, error) && read_events(&lines, trace, error);
     return whole ? g_steal_pointer(&trace) : NULL;
 }

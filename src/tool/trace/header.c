@@ -32,6 +32,10 @@ static const struct schema failure_members[] = {
     MEMBER("stack", INTEGER, trace_failure, stack, NULL),
     MEMBER("place", INTEGER, trace_failure, place, NULL),
     MEMBER("source", TEXT, trace_failure, source, NULL),
+    MEMBER("test", TEXT, trace_failure, test, NULL),
+    MEMBER("detail", TEXT, trace_failure, detail, NULL),
+    MEMBER("first_event", INTEGER, trace_failure, first_event, NULL),
+    MEMBER("events_after", INTEGER, trace_failure, events_after, NULL),
     {0},
 };
 
@@ -48,6 +52,20 @@ static const struct schema frame_members[] = {
 static const struct schema site_members[] = {
     MEMBER("offset", INTEGER, trace_site, offset, NULL),
     MEMBER("stack", INTEGER, trace_site, stack, NULL),
+    {0},
+};
+
+static const struct schema block_members[] = {
+    MEMBER("name", TEXT, trace_block, name, NULL),
+    MEMBER("size", INTEGER, trace_block, size, NULL),
+    MEMBER("worker", INTEGER, trace_block, worker, NULL),
+    MEMBER("stack", INTEGER, trace_block, stack, NULL),
+    {0},
+};
+
+static const struct schema source_members[] = {
+    MEMBER("file", TEXT, trace_source, file, NULL),
+    MEMBER("hash", INTEGER, trace_source, hash, NULL),
     {0},
 };
 
@@ -90,6 +108,8 @@ static const struct schema frame_index = ELEMENT("stack", INTEGER, uint32_t, NUL
 static const struct schema stack = ELEMENT("stack", LIST, GArray *, &frame_index);
 static const struct schema frame = ELEMENT("frame", RECORD, struct frame, frame_members);
 static const struct schema site = ELEMENT("site", RECORD, struct trace_site, site_members);
+static const struct schema block = ELEMENT("block", RECORD, struct trace_block, block_members);
+static const struct schema source = ELEMENT("source", RECORD, struct trace_source, source_members);
 static const struct schema worker = ELEMENT("worker", RECORD, struct trace_worker, worker_members);
 
 static const struct schema trace_members[] = {
@@ -97,6 +117,7 @@ static const struct schema trace_members[] = {
     MEMBER("directory", TEXT, trace, directory, NULL),
     MEMBER("executable", TEXT, trace, executable, NULL),
     MEMBER("build_id", TEXT, trace, build_id, NULL),
+    MEMBER("plain", FLAG, trace, plain, NULL),
     MEMBER("model", RECORD, trace, model, model_members),
     MEMBER("strategy", TEXT, trace, strategy, NULL),
     MEMBER("seed", INTEGER, trace, seed, NULL),
@@ -112,6 +133,8 @@ static const struct schema trace_members[] = {
     MEMBER("frames", LIST, trace, frames, &frame),
     MEMBER("stacks", LIST, trace, stacks, &stack),
     MEMBER("sites", LIST, trace, sites, &site),
+    MEMBER("blocks", LIST, trace, blocks, &block),
+    MEMBER("sources", LIST, trace, sources, &source),
     MEMBER("workers", LIST, trace, workers, &worker),
     {0},
 };
@@ -138,6 +161,8 @@ bool header_is_consistent(const struct trace *trace) {
             valid &= g_array_index(trace_stack(trace, i), uint32_t, j) < trace->frames->len;
     for (guint i = 0; i < trace->sites->len; i++)
         valid &= trace_site(trace, i)->stack < trace->stacks->len;
+    for (guint i = 0; i < trace->blocks->len; i++)
+        valid &= g_array_index(trace->blocks, struct trace_block, i).stack < trace->stacks->len;
     for (guint i = 0; i < trace->workers->len; i++) {
         const struct trace_worker *one = trace_worker(trace, i);
         valid &= has_worker(trace, one->parent) && has_worker(trace, one->awaited) &&

@@ -1,19 +1,22 @@
-// Fills a trace's tables from a run's addresses, entering each thing once. Every function returns
-// an index into the table that it is named for.
+// Fills a trace's tables from a run's addresses, entering each thing once. A function that is named
+// for a table returns an index into it.
 #pragma once
 
 #include "tool/base/scoped.h"
-#include "tool/symbols/symbols.h"
+#include "tool/symbols/objects.h"
 #include "tool/trace/trace.h"
 
 struct tables;
 
-// `trace` must be new. `modules` holds `struct module`s.
-struct tables *tables_open(struct trace *trace, GArray *modules);
+// `trace` must be new. `modules` holds `struct module`s. `story` may be NULL.
+struct tables *tables_open(struct trace *trace, GArray *modules, const struct story *story);
 void tables_close(struct tables *tables);
 DEFINE_SCOPED(tables, tables_close)
 
 uint32_t tables_stack(struct tables *tables, const struct stack *stack);
+
+// The same for a stack of the story's, by any index.
+uint32_t tables_story_stack(struct tables *tables, uint32_t index);
 
 uint32_t tables_label(struct tables *tables, const char *text);
 
@@ -22,3 +25,17 @@ struct trace_step tables_step(struct tables *tables, const struct step *step, ui
 
 // The name of the function that starts at `address`.
 const char *tables_function(struct tables *tables, uintptr_t address);
+
+// Gives an event the flags and values of one whose step has just been entered.
+void tables_values(struct tables *tables, const struct event *seen, struct trace_event *event);
+
+// What holds a byte, if it is global or in a variable that holds the object of an earlier step.
+struct scalar tables_shared_scalar(struct tables *tables, uintptr_t address);
+
+// See objects_advance.
+void tables_advance(struct tables *tables, uint64_t moment);
+
+struct symbols *tables_symbols(const struct tables *tables);
+
+// Enters the heap blocks and source files that the other tables have come to refer to.
+void tables_finish(struct tables *tables);

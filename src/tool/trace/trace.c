@@ -8,12 +8,14 @@ struct trace *trace_new(void) {
     struct trace *trace = g_new0(struct trace, 1);
     schema_read(&header_schema, NULL, trace, NULL);
     trace->events = g_array_new(false, false, sizeof(struct trace_event));
+    trace->asides = g_array_new(false, false, sizeof(struct trace_aside));
     return trace;
 }
 
 void trace_free(struct trace *trace) {
     schema_clear(&header_schema, trace);
     g_array_unref(trace->events);
+    g_array_unref(trace->asides);
     g_free(trace);
 }
 
@@ -29,9 +31,12 @@ uint32_t trace_stack_place(const struct trace *trace, uint32_t stack) {
     return place;
 }
 
+uint32_t trace_step_stack(const struct trace *trace, const struct trace_step *step) {
+    return step->stack ? step->stack : trace_site(trace, step->site)->stack;
+}
+
 uint32_t trace_step_place(const struct trace *trace, const struct trace_step *step) {
-    return trace_stack_place(trace,
-                             step->stack ? step->stack : trace_site(trace, step->site)->stack);
+    return trace_stack_place(trace, trace_step_stack(trace, step));
 }
 
 char *trace_step_text(const struct trace *trace, const struct trace_step *step) {

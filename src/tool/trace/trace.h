@@ -2,7 +2,7 @@
 // its file.
 //
 // Strings are interned and never NULL. The tables refer to each other by index, every index is in
-// range, and entry 0 of each table but `workers` and `events` means "none".
+// range, and entry 0 of each table from `operations` to `sites` means "none".
 #pragma once
 
 #include "channel/channel.h"
@@ -21,14 +21,36 @@ struct trace_step {
     uint32_t label; // the type of a message, or what a section is called
 };
 
+// Besides those of `enum event_flag`: `value` and `before` are labels, such as an enumerator's.
+enum { EVENT_VALUES_ARE_LABELS = 512 };
+
 struct trace_event {
     choice choice;
     uint32_t worker;
     struct trace_step step;
-    uint32_t flags; // of enum event_flag
-    uint64_t value;
+    uint32_t flags;  // of enum event_flag
     uint32_t states; // a label: those that were entered during the step
-    uint32_t cause;  // for a receive, the index of the send plus one
+    uint64_t value, before;
+    uint64_t cause; // see `struct event`
+};
+
+// See `struct aside`.
+struct trace_aside {
+    uint32_t after;
+    struct trace_event event;
+};
+
+// A heap block, whose name begins the names of the objects in it.
+struct trace_block {
+    const char *name;
+    uint64_t size;
+    uint32_t worker, stack; // that allocated it
+};
+
+// A source file as it was, so that `show` quotes only what the program was built from.
+struct trace_source {
+    const char *file;
+    uint64_t hash;
 };
 
 struct trace_letter {
@@ -57,6 +79,10 @@ struct trace_failure {
     uint32_t stack;
     uint32_t place;     // the frame to point at
     const char *source; // the text of its line
+
+    // Under a test framework: the test, what its failed check said, and the events that it spans.
+    const char *test, *detail;
+    uint32_t first_event, events_after;
 };
 
 struct trace_extent {
@@ -67,6 +93,7 @@ struct trace {
     GArray *command; // of const char *, ended by NULL
     const char *directory;
     const char *executable, *build_id; // of the binary that ran, which a script may have started
+    bool plain; // it was not instrumented, so its loads and stores are unseen
     struct model model;
     GBytes *input, *output;
 
@@ -82,8 +109,11 @@ struct trace {
     GArray *frames;     // of struct frame
     GArray *stacks;     // of GArray * of uint32_t, each a frame, innermost first
     GArray *sites;      // of struct trace_site
+    GArray *blocks;     // of struct trace_block
+    GArray *sources;    // of struct trace_source
     GArray *workers;    // of struct trace_worker, by serial number
     GArray *events;     // of struct trace_event, one for each choice
+    GArray *asides;     // of struct trace_aside, in order
 };
 
 // A trace with every table empty.
@@ -100,12 +130,16 @@ DEFINE_SCOPED(trace, trace_free)
 #define trace_site(trace, index) (&g_array_index((trace)->sites, struct trace_site, index))
 #define trace_worker(trace, index) (&g_array_index((trace)->workers, struct trace_worker, index))
 #define trace_event(trace, index) (&g_array_index((trace)->events, struct trace_event, index))
+#define trace_aside(trace, index) (&g_array_index((trace)->asides, struct trace_aside, index))
+
+// The step's stack, or if none was taken, that of its site.
+uint32_t trace_step_stack(const struct trace *trace, const struct trace_step *step);
 
 // The innermost frame in the user's own code, or failing that the innermost one; 0 if it is empty.
 uint32_t trace_stack_place(const struct trace *trace, uint32_t stack);
 uint32_t trace_step_place(const struct trace *trace, const struct trace_step *step);
 
-// "lock accounts+40", or "send Vote to 1.2".
+// "lock accounts[2].lock", or "send Vote to 1.2".
 char *trace_step_text(const struct trace *trace, const struct trace_step *step);
 
 // "1.2.1", interned. A very long ancestry is cut short.

@@ -165,7 +165,7 @@ long readiness_perform(struct call *call, short events, bool forbids_waiting) {
             return error == EINTR ? -EINTR : -EAGAIN;
         result = readiness_attempt(call, events, flags);
     }
-    story_set_value(result < 0 ? -result : result);
+    story_set_value(result);
     if (result == -EAGAIN)
         readiness_note_miss(&readiness);
     return result;

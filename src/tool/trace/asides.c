@@ -1,0 +1,95 @@
+#include "tool/trace/asides.h"
+
+struct asides {
+    struct trace *trace;
+    struct tables *tables;
+    const struct story *story;
+    uint64_t next, end;
+    GHashTable *uses; // from an address to flags, and the first worker to access it above them
+};
+
+enum { SEEN = 1, SHARED = 2, WRITTEN = 4, USE_BITS = 3 };
+
+static const struct aside *aside_at(const struct asides *asides, uint64_t number) {
+    return &asides->story->asides[number % MAX_ASIDES];
+}
+
+static bool is_access(const struct event *event) {
+    return event->step.operation == OP_READ || event->step.operation == OP_WRITE;
+}
+
+static uintptr_t use_of(const struct asides *asides, const struct event *event) {
+    return (uintptr_t)g_hash_table_lookup(asides->uses, (void *)event->step.object);
+}
+
+static void note_use(struct asides *asides, const struct event *event) {
+    uintptr_t use = use_of(asides, event);
+    use = use ? use : (uintptr_t)event->worker << USE_BITS | SEEN;
+    use |= (use >> USE_BITS != event->worker ? SHARED : 0) |
+           (event->step.operation == OP_WRITE ? WRITTEN : 0);
+    g_hash_table_insert(asides->uses, (void *)event->step.object, (void *)use);
+    asides->trace->plain = false;
+}
+
+struct asides *asides_open(struct trace *trace, struct tables *tables, const struct story *story) {
+    struct asides *asides = g_new(struct asides, 1);
+    uint64_t end = story->aside_count, first = end - MIN(end, MAX_ASIDES);
+    *asides = (struct asides){trace, tables, story, first, end, g_hash_table_new(NULL, NULL)};
+    for (uint64_t i = first; i < end; i++)
+        if (is_access(&aside_at(asides, i)->event))
+            note_use(asides, &aside_at(asides, i)->event);
+    return asides;
+}
+
+void asides_close(struct asides *asides) {
+    g_hash_table_unref(asides->uses);
+    g_free(asides);
+}
+
+static void enter(struct asides *asides, uint64_t after, const struct event *seen) {
+    uint32_t stack = tables_story_stack(asides->tables, seen->stack);
+    struct trace_aside aside = {
+        .after = after,
+        .event = {.worker = seen->worker < asides->trace->workers->len ? seen->worker : 0,
+                  .step = tables_step(asides->tables, &seen->step, stack)},
+    };
+    tables_values(asides->tables, seen, &aside.event);
+    g_array_append_val(asides->trace->asides, aside);
+}
+
+// A word may hold several variables, and parts of locks.
+static void enter_changes(struct asides *asides, uint64_t after, const struct event *word) {
+    for (uint32_t byte = 0; byte < sizeof word->value; byte++) {
+        if (!((word->value ^ word->before) >> 8 * byte & 0xff))
+            continue;
+        struct scalar scalar = tables_shared_scalar(asides->tables, word->step.object + byte);
+        uint32_t first = byte - scalar.offset;
+        if (!scalar.size || scalar.offset > byte || first + scalar.size > sizeof word->value)
+            continue;
+        struct event part = *word;
+        part.step.object += first;
+        part.step.size = scalar.size;
+        part.value >>= 8 * first;
+        part.before >>= 8 * first;
+        enter(asides, after, &part);
+        byte = first + scalar.size - 1;
+    }
+}
+
+void asides_enter(struct asides *asides, uint64_t choices) {
+    for (; asides->next < asides->end && aside_at(asides, asides->next)->after <= choices;
+         asides->next++) {
+        const struct event *event = &aside_at(asides, asides->next)->event;
+        tables_advance(asides->tables, choices + asides->next);
+        if (event->step.operation == OP_CHANGE) {
+            if (asides->trace->plain)
+                enter_changes(asides, choices, event);
+        } else if (!is_access(event) ||
+                   (use_of(asides, event) & (SHARED | WRITTEN)) == (SHARED | WRITTEN)) {
+            enter(asides, choices, event);
+        }
+    }
+    // Of asides that the story has overwritten, it is not known when they came.
+    bool has_begun = asides->end <= MAX_ASIDES || asides->next > asides->end - MAX_ASIDES;
+    tables_advance(asides->tables, has_begun ? choices + asides->next : choices);
+}
