@@ -14,7 +14,7 @@ class Report(HeddleTest):
                 self.assertRegex(result.stdout, r"^error: .*stock == 0\n  --> shop.c:31 in main\n")
                 self.assertIn("31 |     assert(stock == 0);", result.stdout)
                 self.assertRegex(result.stdout, r"1\.1 buy +1\.2 buy")
-                self.assertRegex(result.stdout, r"lock shelf +shop.c:10\n")
+                self.assertRegex(result.stdout, r"lock shelf +shop.c:10 in_stock\n")
                 self.assertEqual(result.failure["line"], 31)
                 self.assertLessEqual(len(result.stdout.splitlines()), 50)
 
@@ -25,7 +25,7 @@ class Report(HeddleTest):
                 self.assert_fails(result, "deadlock")
                 self.assertIn("--> bank.cpp:11 in Account::transfer", result.stdout)
                 self.assertRegex(result.stdout, r"cycle: (1\.\d) -> 1\.\d -> \1")
-                self.assertIn("blocked in lock savings, held by 1.2", result.stdout)
+                self.assertIn("waits to lock savings.lock, held by 1.2", result.stdout)
                 self.assertLessEqual(len(result.stdout.splitlines()), 50)
 
     def test_without_debug_information_or_symbols(self) -> None:
