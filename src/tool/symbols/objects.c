@@ -129,9 +129,10 @@ static struct object describe(struct variable *variable, uintptr_t address, uint
     struct object object = {.variable = variable->name};
     g_autoptr(GString) name = g_string_new(variable->name);
     uint64_t offset = address - variable->begin;
-    if (variable->is_array) {
-        g_string_append_printf(name, "[%" PRIu64 "]", offset / die_size(&variable->type));
-        offset %= die_size(&variable->type);
+    uint64_t each = variable->is_array ? die_size(&variable->type) : 0;
+    if (each) {
+        g_string_append_printf(name, "[%" PRIu64 "]", offset / each);
+        offset %= each;
     }
     if (variable->has_type && address >= variable->begin)
         object.scalar = types_descend(&variable->type, offset, size, name);

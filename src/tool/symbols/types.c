@@ -52,7 +52,7 @@ static bool enter_element(struct descent *descent) {
     }
     for (int i = 0; i < dimensions; i++) {
         stride /= i && lengths[i] ? lengths[i] : 1;
-        if (stride < descent->size)
+        if (!stride || stride < descent->size)
             return false;
         g_string_append_printf(descent->name, "[%" PRIu64 "]", descent->offset / stride);
         descent->unnamed = descent->offset %= stride;

@@ -138,8 +138,8 @@ static struct variable choose(const GArray *targets, uint64_t size, uint64_t ali
     for (guint i = 0; i < targets->len; i++) {
         struct variable target = g_array_index(targets, struct variable, i);
         uint64_t each = die_size(&target.type);
-        target.is_array = witnesses && size % each == 0 && has_name(witnesses, target.name) &&
-                          !has_flexible_array(&target.type);
+        target.is_array = witnesses && each && size % each == 0 &&
+                          has_name(witnesses, target.name) && !has_flexible_array(&target.type);
         if (!target.is_array && size - each >= alignment)
             continue;
         if (chosen.name)
