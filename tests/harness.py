@@ -63,7 +63,7 @@ class HeddleTest(unittest.TestCase):
     def start(self, *words: Word, **options: Any) -> "subprocess.Popen[bytes]":
         command = [HEDDLE, *map(str, words)]
         (self.folder / "summary.json").unlink(missing_ok=True)
-        if words and words[0] in ("test", "replay"):
+        if words and words[0] in ("test", "replay", "minimize"):
             command[2:2] = ["--json", "summary.json"]
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(command, cwd=self.folder, **{**streams, **options})

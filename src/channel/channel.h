@@ -244,6 +244,7 @@ struct biography {
     uintptr_t routine;
     uint32_t created_at; // an index into `story.stacks`
     bool finished;
+    bool removed; // by `heddle minimize`: it skips its routine
 
     // Where an unfinished worker stood when the run ended.
     bool blocked;

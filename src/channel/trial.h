@@ -77,6 +77,10 @@ struct role {
     bool is_thread;      // and so can be removed
 };
 
+static inline int role_compare(const void *a, const void *b) {
+    return order_of(((const struct role *)a)->name, ((const struct role *)b)->name);
+}
+
 enum beat_flag {
     BEAT_PREEMPTS = 1,
     BEAT_EARLY = 2,    // its deadline came while others could run
@@ -121,28 +125,29 @@ enum method {
     METHOD_UNCONTROLLED, // any schedule
 };
 
-enum goal { GOAL_SAME_FAILURE, GOAL_ANY_FAILURE, GOAL_PASS };
+enum goal { GOAL_SAME_FAILURE, GOAL_SAME_KIND, GOAL_PASS, GOAL_ANY_ENDING };
 
 struct question {
     enum method method;
     enum goal goal;
+    uint32_t kind;      // for GOAL_SAME_KIND: an `enum failure_kind`
     uint32_t runs;      // the most to make
     uint32_t lookahead; // in a worker's own steps
     uint64_t seed;
     uint64_t effort;    // the most to spend: see `answer.effort`
     uint64_t max_steps; // of one run
     struct cost bound;  // a run must cost less
-    bool whole_runs;    // not even a hopeless run may be cut short
     bool unmarked;      // the script and the pins know nothing of operations
     bool free_values;   // heddle_choose ignores the pins
     bool pins_rand;     // what `rand` gives is pinned too
 };
 
 struct answer {
-    bool found; // by the latest run, which `job.outcome` and `trial.take` describe
+    bool found; // by the latest run, which `job.choices` and `trial.take` describe
     uint32_t runs;
     uint64_t effort; // steps taken, and the same measure of all else that costs time
     struct cost cost;
+    uint32_t ending, kind; // as in `job.outcome`, which a new runner overwrites
 };
 
 // What must survive.

@@ -29,7 +29,7 @@ class Replay(HeddleTest):
 
     def test_another_program_diverges(self) -> None:
         result = self.heddle("replay", self.trace, "--", self.build("examples/bank.cpp"))
-        self.assert_error(result, r"diverged at step \d+: expected 1[.\d]* to .* at race\.h:\d+, but ")
+        self.assert_error(result, "diverged: .*bank runs none of the functions in the trace")
 
     def test_traces_never_overwrite_each_other(self) -> None:
         before = self.trace.read_bytes()

@@ -44,7 +44,7 @@ struct worker *worker_create(const struct fiber_request *request, void (*entry)(
     worker->wake = WAKE_READY;
     worker->serial = engine.created++;
     worker->children = 0;
-    worker->name = hash_pair(parent->name, ++parent->children);
+    worker->name = name_of_child(parent->name, ++parent->children);
     worker->chain = continues ? parent->chain : worker->name;
     worker->portrait = (struct portrait){0};
     seats_add(&engine_sets.live, seat);

@@ -21,13 +21,9 @@ static struct part {
 static struct part *part_at[MAX_SEATS];
 static uint32_t cursor, insertions;
 
-static int compare_name(const void *name, const void *role) {
-    return order_of(*(const uint64_t *)name, ((const struct role *)role)->name);
-}
-
 void guide_add_worker(const struct worker *worker) {
-    const struct role *role =
-        bsearch(&worker->name, script->roles, script->role_count, sizeof *role, compare_name);
+    const struct role *role = bsearch(&(struct role){.name = worker->name}, script->roles,
+                                      script->role_count, sizeof *role, role_compare);
     struct part *part = &parts[role ? role - script->roles : script->role_count];
     part->seat = worker_seat(worker);
     part->serial = worker->serial;

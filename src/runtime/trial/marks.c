@@ -1,8 +1,12 @@
 #include "runtime/trial/marks.h"
 
+#include "runtime/engine/run.h"
+#include "runtime/engine/story.h"
 #include "runtime/trial/take.h"
 
 #include <stdlib.h>
+
+enum { OPERATIONS_PER_STEP = 4 }; // by what they cost
 
 static struct reduction *const reduction = &((struct job *)LAYOUT_JOB)->reduction;
 
@@ -29,6 +33,8 @@ bool marks_is_removed(const struct worker *worker) {
 bool marks_remove_thread(const struct worker *worker) {
     if (plan.trials)
         take_role(worker)->is_thread = true;
+    else
+        job->story.workers[worker->serial].removed = marks_is_removed(worker);
     return marks_is_removed(worker);
 }
 
@@ -58,18 +64,30 @@ uint64_t marks_value(enum value_source source, uint64_t fresh) {
 EXPORT bool heddle_op_begin(const char *name);
 EXPORT void heddle_op_end(void);
 
-bool heddle_op_begin(UNUSED const char *name) {
+// A loop whose operations are all removed may never end, and takes no step that would show it.
+static void count_operation(uint32_t number) {
+    take_role(engine.current)->operations = number;
+    trial->answer.effort += number % OPERATIONS_PER_STEP == 0;
+    if (number > trial->question.max_steps && is_removed(engine.current, number))
+        run_cut();
+}
+
+bool heddle_op_begin(const char *name) {
     if (!marks_are_kept())
         return true;
     struct progress *progress = &progresses[worker_seat(engine.current)];
     if (!progress->depth) {
         progress->operations++;
         if (plan.trials)
-            take_role(engine.current)->operations = progress->operations;
+            count_operation(progress->operations);
         if (is_removed(engine.current, progress->operations))
             return false;
         for (enum value_source source = 0; source < SOURCE_COUNT; source++)
             progress->asked_inside[source] = 0;
+    }
+    if (plan.replay) {
+        struct event *event = story_add_aside((struct step){.site = CALLER, .operation = OP_BEGIN});
+        event->label = story_text(name);
     }
     progress->depth++;
     return true;

@@ -33,7 +33,7 @@ static void add_oddity(void) {
     trial->answer.cost.oddities++;
 }
 
-static bool is_hopeless(void) {
+bool take_is_hopeless(void) {
     const struct question *question = &trial->question;
     return trial->take.beat_count > question->max_steps ||
            !cost_is_less(&trial->answer.cost, &question->bound);
@@ -57,7 +57,8 @@ uint32_t take_add_step(uint32_t seat) {
     trial->answer.cost.disruptions += preempts;
     if (is_early)
         add_oddity();
-    if (is_hopeless() && !trial->question.whole_runs)
+    // A run that is cut short could leave files half written.
+    if (take_is_hopeless() && !search->has_effects)
         run_cut();
     return seat;
 }

@@ -22,6 +22,9 @@ INLINE bool take_would_preempt(void) {
 // Whether an enabled worker is so only because its deadline may come early.
 bool take_is_early(uint32_t seat);
 
+// Whether the run is already past the limits of its question.
+bool take_is_hopeless(void);
+
 // These return the choice that they are told of, unless it makes the run hopeless and they end it.
 uint32_t take_add_step(uint32_t seat);
 uint32_t take_add_value(enum choice_kind kind, uint32_t value);

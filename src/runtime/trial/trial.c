@@ -15,7 +15,7 @@ static uint32_t record_worker(const struct seats *enabled) {
 
 static uint32_t record_value(enum choice_kind kind, uint32_t count) {
     uint32_t value = strategy_replay.pick_value(kind, count);
-    if (kind == CHOICE_DATA)
+    if (kind == CHOICE_DATA && !trial->question.unmarked)
         marks_value(SOURCE_CHOOSE, value);
     return take_add_value(kind, value);
 }
@@ -67,12 +67,17 @@ static bool is_same_failure(void) {
 
 static bool meets_goal(void) {
     const struct question *question = &trial->question;
-    if (question->goal == GOAL_PASS)
-        return job->outcome.ending == ENDING_PASSED;
-    return job->outcome.ending == ENDING_FAILED &&
-           (question->goal == GOAL_ANY_FAILURE || is_same_failure()) &&
-           trial->take.beat_count <= question->max_steps &&
-           cost_is_less(&trial->answer.cost, &question->bound);
+    const struct outcome *outcome = &job->outcome;
+    switch (question->goal) {
+    case GOAL_SAME_FAILURE:
+        return outcome->ending == ENDING_FAILED && is_same_failure() && !take_is_hopeless();
+    case GOAL_SAME_KIND:
+        return outcome->ending == ENDING_FAILED && outcome->kind == question->kind;
+    case GOAL_PASS:
+        return outcome->ending == ENDING_PASSED;
+    default:
+        return true;
+    }
 }
 
 void trial_end_run(void) {
@@ -80,6 +85,8 @@ void trial_end_run(void) {
     if (failed && trial->question.method == METHOD_RECORD)
         want_this_failure();
     trial->answer.found = meets_goal();
+    trial->answer.ending = job->outcome.ending;
+    trial->answer.kind = job->outcome.kind;
     trial->answer.effort += engine.choice_count + WORKER_EFFORT * engine.created +
                             (failed && job->outcome.stack.depth ? UNWIND_EFFORT : 0);
 }

@@ -22,7 +22,7 @@ const char *names_strategy(enum strategy_id strategy) {
 
 const char *names_caveat(enum caveat_kind kind) {
     static const char *const texts[] = {
-#define CAVEAT(id, text) text,
+#define CAVEAT(id, text) (text),
 #include "channel/caveats.def"
 #undef CAVEAT
     };
@@ -34,4 +34,11 @@ enum operation names_find_operation(const char *name) {
     while (operation < OPERATION_COUNT && strcmp(name, operation_name(operation)) != 0)
         operation++;
     return operation;
+}
+
+enum failure_kind names_find_failure(const char *name) {
+    enum failure_kind kind = 0;
+    while (kind < FAILURE_KIND_COUNT && !g_str_equal(name, names_failure(kind)))
+        kind++;
+    return kind;
 }

@@ -4,6 +4,7 @@
 #include "channel/channel.h"
 
 const char *names_failure(enum failure_kind kind);
+enum failure_kind names_find_failure(const char *name); // FAILURE_KIND_COUNT if there is none
 const char *names_strategy(enum strategy_id strategy);
 const char *names_caveat(enum caveat_kind kind);
 

@@ -11,6 +11,7 @@ int commands_run(int argc, char **argv);
 // A command prints its results and fills in the summary. Its caller prints the summary's error.
 void command_test(const struct options *options, struct summary *summary);
 void command_replay(const struct options *options, struct summary *summary);
+void command_minimize(const struct options *options, struct summary *summary);
 void command_show(const struct options *options, struct summary *summary);
 void command_compare(const struct options *options, struct summary *summary);
 

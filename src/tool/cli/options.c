@@ -3,11 +3,12 @@
 #include "tool/cli/strategies.h"
 #include "tool/cli/values.h"
 #include "tool/launch/session.h"
+#include "tool/minimize/lab.h"
 
 #include <getopt.h>
 #include <stdio.h>
 
-enum { TEST = COMMAND_TEST, REPLAY = COMMAND_REPLAY, ALL = -1 };
+enum { TEST = COMMAND_TEST, REPLAY = COMMAND_REPLAY, MINIMIZE = COMMAND_MINIMIZE, ALL = -1 };
 enum { COMPARE = COMMAND_COMPARE, SEARCH = COMMANDS_THAT_SEARCH };
 enum { OPERAND = 1, FIRST_LONG_ONLY = 256, MOST_SECONDS = 1000000000 };
 
@@ -55,8 +56,23 @@ static const struct row {
      9e18},
     {"state", 0, ABSTRACTION_WORDS, COMPARE, "the states to count", "default", SETS(WORD, state)},
     {"svg", 0, "FILE", COMPARE, "plot distinct states against schedules", NULL, SETS(TEXT, svg)},
+    {"time", 't', "SECONDS", MINIMIZE, "stop after this long, with the smallest test so far", NULL,
+     SETS(SECONDS, time), 0.001, MOST_SECONDS},
+    {"seed", 0, "N", MINIMIZE, "of the search (default: the trace's)", NULL, SETS(INTEGER, seed), 0,
+     9e18},
+    {"lookahead", 0, "N", MINIMIZE | REPLAY, "steps of a thread that a guided run may skip",
+     G_STRINGIFY(DEFAULT_LOOKAHEAD), SETS(INTEGER, lookahead), 0, 1e6},
+    {"method", 0, "guided|uncontrolled|random", MINIMIZE, "the last two are baselines", "guided",
+     SETS(WORD, reducer)},
+    {"one-run", 0, NULL, MINIMIZE, "give each smaller test a single run to fail in", NULL,
+     SETS(FLAG, one_run)},
+    {"candidates", 0, "N", MINIMIZE, "how many removals the random method tries", "100",
+     SETS(INTEGER, candidates), 0, 1e9},
+    {"out", 0, "DIR", MINIMIZE, "where the new trace goes (default: beside the old)", NULL,
+     SETS(TEXT, folder)},
     {"out", 0, "DIR", SEARCH, "where traces go", "heddle-out", SETS(TEXT, out)},
-    {"json", 0, "FILE", SEARCH | REPLAY, "write a summary as JSON", NULL, SETS(TEXT, json)},
+    {"json", 0, "FILE", SEARCH | REPLAY | MINIMIZE, "write a summary as JSON", NULL,
+     SETS(TEXT, json)},
     {"max-steps", 0, "N", SEARCH, "cut each run after N steps (default 50000000)", NULL,
      SETS(INTEGER, max_steps), 1, MAX_STEPS},
     {"allowance", 0, "SECONDS", SEARCH, "how long early timeouts may stall a thread", "0.999",
@@ -69,7 +85,7 @@ static const struct row {
      1024},
     {"reset", 0, "in-place|fork", SEARCH, "how a run gets a fresh process", "in-place",
      SETS(WORD, reset)},
-    {"backend", 0, "fibers|threads", TEST | REPLAY, "what threads run on", "fibers",
+    {"backend", 0, "fibers|threads", TEST | REPLAY | MINIMIZE, "what threads run on", "fibers",
      SETS(WORD, backend)},
     {"digest", 0, NULL, TEST, "report a hash of every choice made", NULL, SETS(FLAG, digest)},
     {"gdb", 0, NULL, REPLAY, "run under gdb, which stops at the failure", NULL, SETS(FLAG, gdb)},
@@ -176,7 +192,7 @@ bool options_parse(enum command_id command, int argc, char **argv, struct option
          word = optind) {
         if (code == OPERAND && options->trace)
             error_record(error, "unexpected argument '%s'%s", optarg,
-                         command == COMMAND_REPLAY ? "; a program goes after --" : "");
+                         command & (REPLAY | MINIMIZE) ? "; a program goes after --" : "");
         else if (code == OPERAND)
             options->trace = optarg;
         else if (code == '?')

@@ -5,7 +5,13 @@
 #include "tool/base/error.h"
 
 // Bits, so that an option can belong to several commands.
-enum command_id { COMMAND_TEST = 1, COMMAND_REPLAY = 2, COMMAND_SHOW = 4, COMMAND_COMPARE = 16 };
+enum command_id {
+    COMMAND_TEST = 1,
+    COMMAND_REPLAY = 2,
+    COMMAND_SHOW = 4,
+    COMMAND_MINIMIZE = 8,
+    COMMAND_COMPARE = 16
+};
 enum { COMMANDS_THAT_SEARCH = COMMAND_TEST | COMMAND_COMPARE }; // they take a program
 
 // A number that has no default until the others are known.
@@ -23,6 +29,10 @@ struct options {
     GPtrArray *rivals; // the strategies to compare
     uint64_t trials, state;
     const char *svg;
+
+    uint64_t lookahead, reducer, candidates;
+    bool one_run;
+    const char *folder; // for a minimised trace, or NULL
 
     const char *trace;          // for commands that do not search
     const char *const *program; // with its arguments, or NULL

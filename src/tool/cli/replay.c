@@ -4,6 +4,7 @@
 #include "tool/cli/commands.h"
 #include "tool/launch/debugger.h"
 #include "tool/launch/program.h"
+#include "tool/minimize/rebuilt.h"
 #include "tool/report/failure.h"
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"
@@ -11,17 +12,13 @@
 #include "tool/trace/capture.h"
 #include "tool/trace/store.h"
 
-// A program that is named on the command line runs here, where its arguments were typed.
-static struct target *open_target(const struct options *options, const struct trace *trace,
-                                  GError **error) {
-    if (options->program)
-        return target_open(options->program, NULL, error);
-    if (g_file_test(trace->directory, G_FILE_TEST_IS_DIR))
-        return target_open(trace_command(trace), trace->directory, error);
-    error_record(error, "the trace's directory %s is not here; name the program after --",
-                 trace->directory);
-    return NULL;
-}
+struct rerun {
+    const struct options *options;
+    const struct trace *trace;
+    struct summary *summary;
+    bool same_build;
+    struct rebuilt rebuilt; // its `choices` are NULL if the trace's own are followed
+};
 
 static bool is_same_build(const struct target *target, const struct trace *trace) {
     const char *binary = program_is_script(target->path) ? trace->executable : target->path;
@@ -48,69 +45,119 @@ static void refuse_divergence(const struct trace *trace, const struct run *run, 
                  same_build ? "" : " (the program is not the build that was traced)");
 }
 
-static void report_failure(const struct options *options, const struct trace *saved,
-                           struct trace *seen, struct summary *summary) {
-    seen->schedule = 1;
-    struct finding finding = {.trace = seen, .path = g_strdup(options->trace)};
-    g_array_append_val(summary->findings, finding);
-    failure_print(seen, false);
-    if (g_str_equal(seen->failure.kind, saved->failure.kind))
-        terminal_say(stdout, STYLE_ERROR, "fail", "the failure repeated");
-    else
-        terminal_say(stdout, STYLE_ERROR, "fail", "this is not the trace's failure, which was: %s",
-                     saved->failure.message);
+static const char *describe_repetition(const struct rerun *rerun) {
+    if (rerun->same_build)
+        return "the failure repeated";
+    switch (rerun->rebuilt.fit) {
+    case FIT_GUIDED:
+        return "the failure is still there, in a run that kept as close to the trace as it could";
+    case FIT_NEARBY:
+        return "the failure is still there: the run closest to the trace passed, but one near it "
+               "did not";
+    default:
+        return "the failure is still there, on the trace's own schedule";
+    }
 }
 
-static void run_and_report(const struct options *options, const struct trace *trace,
-                           struct replay *replay, bool same_build, struct summary *summary) {
-    const struct job *job = replay->launch->job;
+static void report_failure(const struct rerun *rerun, struct trace *seen) {
+    seen->schedule = 1;
+    struct finding finding = {.trace = seen, .path = g_strdup(rerun->options->trace)};
+    g_array_append_val(rerun->summary->findings, finding);
+    failure_print(seen, false);
+    if (rebuilt_fails_alike(rerun->trace, seen))
+        terminal_say(stdout, STYLE_ERROR, "fail", "%s", describe_repetition(rerun));
+    else
+        terminal_say(stdout, STYLE_ERROR, "fail", "this is not the trace's failure, which was: %s",
+                     rerun->trace->failure.message);
+}
+
+static void report_pass(const struct rerun *rerun) {
+    if (!rerun->rebuilt.choices)
+        terminal_say(stdout, STYLE_GOOD, "pass", "the failure did not repeat");
+    else
+        terminal_say(
+            stdout, STYLE_GOOD, "pass",
+            "the failure did not repeat, in the run closest to the trace or in %s near it; "
+            "`heddle test` searches further",
+            text_count(rerun->rebuilt.nearby_runs));
+}
+
+static void report(const struct rerun *rerun, const struct replay *replay, const struct run *run) {
+    GError **error = &rerun->summary->error;
+    SCOPED(trace) seen = trace_capture(replay->session->target, run, &replay->launch->job->story);
+    if (rerun->rebuilt.fit != FIT_EXACT && rebuilt_is_unrelated(rerun->trace, seen))
+        error_record(error, "the replay diverged: %s runs none of the functions in the trace",
+                     trace_command(seen)[0]);
+    else if (run->outcome.ending == ENDING_FAILED)
+        report_failure(rerun, g_steal_pointer(&seen));
+    else if (run->outcome.ending == ENDING_PASSED)
+        report_pass(rerun);
+    else if (run->outcome.ending == ENDING_DIVERGED && rerun->rebuilt.choices)
+        error_record(error,
+                     "the program is not repeatable: a second run of one schedule diverged: %s",
+                     run->outcome.message);
+    else if (run->outcome.ending == ENDING_DIVERGED)
+        refuse_divergence(rerun->trace, run, rerun->same_build, error);
+    else
+        error_record(error, "the replay was cut short%s",
+                     run->outcome.ending == ENDING_CUT ? " by the step limit"
+                                                       : ": see the caveats");
+}
+
+static void run_and_report(const struct rerun *rerun, struct replay *replay) {
+    struct summary *summary = rerun->summary;
     double started = clock_now();
     replay->launch->child.echo = terminal_echo;
     SCOPED(run) run = replay_run(replay, INFINITY, &summary->error);
     terminal_end_echo();
-    counts_add(&summary->counts, &job->tally);
+    counts_add(&summary->counts, &replay->launch->job->tally);
+    summary->counts.schedules += rerun->rebuilt.nearby_runs;
     summary->counts.seconds = clock_now() - started;
     if (!run)
         return;
-    if (run->outcome.ending == ENDING_FAILED)
-        report_failure(options, trace, trace_capture(replay->session->target, run, &job->story),
-                       summary);
-    else if (run->outcome.ending == ENDING_PASSED)
-        terminal_say(stdout, STYLE_GOOD, "pass", "the failure did not repeat");
-    else if (run->outcome.ending == ENDING_DIVERGED)
-        refuse_divergence(trace, run, same_build, &summary->error);
-    else
-        error_record(&summary->error, "the replay was cut short%s",
-                     run->outcome.ending == ENDING_CUT ? " by the step limit"
-                                                       : ": see the caveats");
+    report(rerun, replay, run);
     caveats_collect(replay->session, summary->caveats);
     verdict_print_caveats(summary);
+}
+
+static void show_run(const struct rerun *rerun, struct target *target) {
+    const struct options *options = rerun->options;
+    GError **error = &rerun->summary->error;
+    bool debugger = options->gdb || options->gdb_arguments->len;
+    struct plan plan = {
+        .seed = rerun->trace->seed,
+        .backend = debugger ? BACKEND_THREADS : options->backend,
+        .forward_output = true,
+        .debugger = debugger,
+    };
+    SCOPED(replay) replay = replay_open(target, &plan, &rerun->trace->model, error);
+    if (!replay)
+        return;
+    replay_cue_trace(replay, rerun->trace, rerun->same_build);
+    if (rerun->rebuilt.choices && rerun->rebuilt.fit != FIT_EXACT)
+        replay_cue_choices(replay, rerun->rebuilt.choices);
+    if (debugger)
+        debugger_exec(replay->launch, options->gdb_arguments, error);
+    else
+        run_and_report(rerun, replay);
 }
 
 void command_replay(const struct options *options, struct summary *summary) {
     GError **error = &summary->error;
     SCOPED(trace) trace = trace_load(options->trace, error);
-    SCOPED(target) target = trace ? open_target(options, trace, error) : NULL;
-    if (!target || !target_set_input(target, trace->input, error))
+    SCOPED(target) target = trace ? replay_open_target(trace, options->program, error) : NULL;
+    if (!target)
         return;
-    bool debugger = options->gdb || options->gdb_arguments->len;
-    struct plan plan = {
-        .seed = trace->seed,
-        .backend = debugger ? BACKEND_THREADS : options->backend,
-        .forward_output = true,
-        .debugger = debugger,
-    };
-    SCOPED(replay) replay = replay_open(target, &plan, &trace->model, error);
-    if (!replay)
-        return;
-    bool same_build = is_same_build(target, trace);
-    replay_cue_trace(replay, trace, same_build);
-
     g_autofree char *command = text_command((const char *const *)target->command);
     terminal_say(stdout, STYLE_PLAIN, "replaying", "%s    (in %s)", command, target->directory);
     fflush(stdout);
-    if (debugger)
-        debugger_exec(replay->launch, options->gdb_arguments, error);
-    else
-        run_and_report(options, trace, replay, same_build, summary);
+
+    struct rerun rerun = {options, trace, summary, .same_build = is_same_build(target, trace)};
+    struct lab_settings settings = {.plan = {.seed = trace->seed, .backend = options->backend},
+                                    .lookahead = options->lookahead};
+    // An unconfirmed trace has no steps to be guided by.
+    if (rerun.same_build || *trace->doubt ||
+        rebuilt_search(target, trace, &settings, &rerun.rebuilt, error))
+        show_run(&rerun, target);
+    g_clear_pointer(&rerun.rebuilt.choices, g_array_unref);
 }

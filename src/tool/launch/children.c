@@ -43,6 +43,11 @@ static bool prepare(void) {
     return true;
 }
 
+void children_restore_signals(void) {
+    if (signals >= 0)
+        sigprocmask(SIG_SETMASK, &original_mask, NULL);
+}
+
 int children_empty_input(void) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -55,7 +60,7 @@ static bool detach(pid_t parent, int output) {
     setsid();
     signal(SIGTERM, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+    children_restore_signals();
     int input = children_empty_input();
     return getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&
            dup2(output, STDERR_FILENO) >= 0 && input >= 0 && dup2(input, STDIN_FILENO) >= 0;

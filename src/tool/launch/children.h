@@ -32,5 +32,8 @@ enum wakeup children_wait(int bell, double deadline);
 // Ends every child and all that they left behind.
 void children_stop(void);
 
+// For a process that is about to exec: takes signals as it did before the first start.
+void children_restore_signals(void);
+
 // The read end of a pipe that has no writer, or -1.
 int children_empty_input(void);

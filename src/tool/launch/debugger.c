@@ -59,6 +59,7 @@ void debugger_exec(const struct launch *launch, const GPtrArray *arguments, GErr
     }
     g_auto(GStrv) command = gdb_command(target, arguments);
     fflush(stdout);
+    children_restore_signals();
     if (launch_install(launch) && dup2(children_empty_input(), FD_EMPTY_INPUT) >= 0)
         execvpe(command[0], command, target->environment);
     error_record(error, "cannot run gdb: %s", g_strerror(errno));

@@ -8,8 +8,8 @@ enum {
     FEW_DISRUPTIONS = 3, // most bugs need no more, so those bounds are searched first
     BOUNDED_RUNS = 500,
     NEARBY_RUNS = 6000,
-    SEARCH_SHARE = 16, // one search may take this fraction of the effort
-    LONGEST_MOVE = 8,  // in turns
+    SEARCH_EFFORT = 500000,
+    LONGEST_MOVE = 8, // in turns
 };
 
 #define ODD (BEAT_EARLY | BEAT_SPURIOUS)
@@ -28,9 +28,16 @@ static void begin_edit(struct editor *editor) {
     g_array_append_vals(g_array_set_size(editor->beats, 0), beats->data, beats->len);
 }
 
+static bool improve(struct lab *lab, const GArray *beats, struct question question) {
+    SCOPED(schedule) simpler = lab_try(lab, lab->best, beats, question);
+    if (simpler)
+        lab_adopt(lab, simpler);
+    return simpler;
+}
+
 static bool try_edit(struct editor *editor) {
     struct lab *lab = editor->lab;
-    return lab_ask(lab, editor->beats,
+    return improve(lab, editor->beats,
                    (struct question){.method = METHOD_GUIDED, .runs = 1, .bound = lab->best->cost});
 }
 
@@ -168,11 +175,10 @@ static bool join_turns(struct editor *editor) {
 }
 
 static bool search_nearby(struct lab *lab, uint32_t runs, struct cost bound) {
-    return lab_ask(lab, lab->best->beats,
-                   (struct question){.method = METHOD_NEARBY,
-                                     .runs = runs,
-                                     .effort = lab->settings.effort / SEARCH_SHARE,
-                                     .bound = bound});
+    return improve(
+        lab, lab->best->beats,
+        (struct question){
+            .method = METHOD_NEARBY, .runs = runs, .effort = SEARCH_EFFORT, .bound = bound});
 }
 
 static void search_few_disruptions(struct lab *lab) {

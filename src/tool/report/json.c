@@ -70,6 +70,11 @@ static json_t *describe(const struct summary *summary) {
         json_array_append_new(caveats, text(summary->caveats->pdata[i]));
     json_object_set_new(json, "caveats", caveats);
     add_findings(json, summary->findings);
+    if (summary->minimized.is_set) {
+        json_object_set_new(json, "threads", number(summary->minimized.threads));
+        json_object_set_new(json, "operations", number(summary->minimized.operations));
+        json_object_set_new(json, "candidates", number(summary->minimized.candidates));
+    }
     if (summary->standings)
         json_object_set(json, "strategies", summary->standings);
     return json;

@@ -5,6 +5,20 @@
 
 enum { UNCHECKED = -1 };
 
+struct target *replay_open_target(const struct trace *trace, const char *const *command,
+                                  GError **error) {
+    if (!command && !g_file_test(trace->directory, G_FILE_TEST_IS_DIR)) {
+        error_record(error, "the trace's directory %s is not here; name the program after --",
+                     trace->directory);
+        return NULL;
+    }
+    SCOPED(target)
+    target = command ? target_open(command, NULL, error)
+                     : target_open(trace_command(trace), trace->directory, error);
+    return target && target_set_input(target, trace->input, error) ? g_steal_pointer(&target)
+                                                                   : NULL;
+}
+
 struct replay *replay_open(struct target *target, const struct plan *plan,
                            const struct model *model, GError **error) {
     struct plan once = *plan;
@@ -33,6 +47,20 @@ void replay_cue_choices(struct replay *replay, const GArray *choices) {
         job->cues[i] = (struct cue){g_array_index(choices, choice, i), UNCHECKED, 0};
 }
 
+void replay_set_reduction(struct replay *replay, const GArray *removals, const GArray *pins) {
+    struct reduction *reduction = &replay->launch->job->reduction;
+    if (removals) {
+        reduction->removal_count = MIN(removals->len, MAX_REMOVALS);
+        for (guint i = 0; i < reduction->removal_count; i++)
+            reduction->removals[i] = g_array_index(removals, struct removal, i);
+    }
+    if (pins) {
+        reduction->pin_count = MIN(pins->len, MAX_PINS);
+        for (guint i = 0; i < reduction->pin_count; i++)
+            reduction->pins[i] = g_array_index(pins, struct pin, i);
+    }
+}
+
 void replay_cue_trace(struct replay *replay, const struct trace *trace, bool same_build) {
     g_autofree int32_t *operations = g_new0(int32_t, trace->operations->len);
     for (guint i = 0; i < trace->operations->len; i++) {
@@ -40,6 +68,7 @@ void replay_cue_trace(struct replay *replay, const struct trace *trace, bool sam
         operations[i] = known < OPERATION_COUNT ? (int32_t)known : UNCHECKED;
     }
     struct job *job = replay->launch->job;
+    replay_set_reduction(replay, trace->removals, trace->pins);
     job->cue_count = trace->events->len;
     for (guint i = 0; i < trace->events->len; i++) {
         const struct trace_event *event = trace_event(trace, i);

@@ -35,7 +35,9 @@ void summary_clear(struct summary *summary) {
 }
 
 enum verdict summary_verdict(const struct summary *summary) {
-    return summary->error ? VERDICT_ERROR : summary->findings->len ? VERDICT_FAIL : VERDICT_PASS;
+    if (summary->error)
+        return VERDICT_ERROR;
+    return summary->findings->len && !summary->minimized.is_set ? VERDICT_FAIL : VERDICT_PASS;
 }
 
 void summary_add_caveat(struct summary *summary, const char *format, ...) {

@@ -26,6 +26,13 @@ struct finding {
     uint64_t all_failed; // how many schedules were tried, if not one passed; otherwise 0
 };
 
+// What `minimize` left.
+struct minimized {
+    bool is_set;
+    uint32_t threads, operations;
+    uint64_t candidates; // how many smaller tests it tried
+};
+
 struct summary {
     GError *error;
     struct counts counts;
@@ -33,7 +40,8 @@ struct summary {
     uint64_t seed;
     GPtrArray *caveats; // of char *
     GArray *findings;   // of struct finding, in the order found
-    json_t *standings;  // from `compare`, or NULL
+    struct minimized minimized;
+    json_t *standings; // from `compare`, or NULL
 };
 
 void summary_init(struct summary *summary);

@@ -62,6 +62,7 @@ static void capture_workers(const struct capture *capture) {
             .routine = i ? tables_function(capture->tables, life->routine) : "main",
             .created_at = tables_story_stack(capture->tables, life->created_at),
             .finished = life->finished,
+            .removed = life->removed,
             .blocked = !life->finished && life->blocked,
             .awaited = life->finished ? NO_WORKER : checked_worker(capture, life->awaited),
             .idle = life->idle,

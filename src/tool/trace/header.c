@@ -24,6 +24,22 @@ static const struct schema extent_members[] = {
     {0},
 };
 
+static const struct schema removal_members[] = {
+    MEMBER("worker", INTEGER, removal, worker, NULL),
+    MEMBER("first", INTEGER, removal, first, NULL),
+    MEMBER("last", INTEGER, removal, last, NULL),
+    {0},
+};
+
+static const struct schema pin_members[] = {
+    MEMBER("worker", INTEGER, pin, worker, NULL),
+    MEMBER("operation", INTEGER, pin, operation, NULL),
+    MEMBER("source", INTEGER, pin, source, NULL),
+    MEMBER("ordinal", INTEGER, pin, ordinal, NULL),
+    MEMBER("value", INTEGER, pin, value, NULL),
+    {0},
+};
+
 static const struct schema failure_members[] = {
     MEMBER("kind", TEXT, trace_failure, kind, NULL),
     MEMBER("message", TEXT, trace_failure, message, NULL),
@@ -93,6 +109,7 @@ static const struct schema worker_members[] = {
     MEMBER("routine", TEXT, trace_worker, routine, NULL),
     MEMBER("created_at", INTEGER, trace_worker, created_at, NULL),
     MEMBER("finished", FLAG, trace_worker, finished, NULL),
+    MEMBER("removed", FLAG, trace_worker, removed, NULL),
     MEMBER("blocked", FLAG, trace_worker, blocked, NULL),
     MEMBER("awaited", INTEGER, trace_worker, awaited, NULL),
     MEMBER("pending", RECORD, trace_worker, pending, step_members),
@@ -107,6 +124,8 @@ static const struct schema text = ELEMENT("text", TEXT, const char *, NULL);
 static const struct schema frame_index = ELEMENT("stack", INTEGER, uint32_t, NULL);
 static const struct schema stack = ELEMENT("stack", LIST, GArray *, &frame_index);
 static const struct schema frame = ELEMENT("frame", RECORD, struct frame, frame_members);
+static const struct schema removal = ELEMENT("removal", RECORD, struct removal, removal_members);
+static const struct schema pin = ELEMENT("pin", RECORD, struct pin, pin_members);
 static const struct schema site = ELEMENT("site", RECORD, struct trace_site, site_members);
 static const struct schema block = ELEMENT("block", RECORD, struct trace_block, block_members);
 static const struct schema source = ELEMENT("source", RECORD, struct trace_source, source_members);
@@ -119,6 +138,8 @@ static const struct schema trace_members[] = {
     MEMBER("build_id", TEXT, trace, build_id, NULL),
     MEMBER("plain", FLAG, trace, plain, NULL),
     MEMBER("model", RECORD, trace, model, model_members),
+    MEMBER("removals", LIST, trace, removals, &removal),
+    MEMBER("pins", LIST, trace, pins, &pin),
     MEMBER("strategy", TEXT, trace, strategy, NULL),
     MEMBER("seed", INTEGER, trace, seed, NULL),
     MEMBER("schedule", INTEGER, trace, schedule, NULL),
@@ -155,7 +176,8 @@ bool header_is_consistent(const struct trace *trace) {
     const struct trace_failure *failure = &trace->failure;
     bool valid = trace->command->len && header_has_step(trace, &(struct trace_step){0}) &&
                  failure->place < trace->frames->len && failure->stack < trace->stacks->len &&
-                 has_worker(trace, failure->worker) && trace->model.max_steps <= MAX_STEPS;
+                 has_worker(trace, failure->worker) && trace->model.max_steps <= MAX_STEPS &&
+                 trace->removals->len <= MAX_REMOVALS && trace->pins->len <= MAX_PINS;
     for (guint i = 0; i < trace->stacks->len; i++)
         for (guint j = 0; j < trace_stack(trace, i)->len; j++)
             valid &= g_array_index(trace_stack(trace, i), uint32_t, j) < trace->frames->len;

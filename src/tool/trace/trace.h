@@ -64,7 +64,7 @@ struct trace_worker {
     uint32_t ordinal;
     const char *routine;
     uint32_t created_at;
-    bool finished, blocked;
+    bool finished, blocked, removed;
     int32_t awaited;
     struct trace_step pending;
     bool idle;
@@ -95,6 +95,7 @@ struct trace {
     const char *executable, *build_id; // of the binary that ran, which a script may have started
     bool plain; // it was not instrumented, so its loads and stores are unseen
     struct model model;
+    GArray *removals, *pins; // of struct removal and struct pin: what `heddle minimize` changed
     GBytes *input, *output;
 
     const char *strategy;

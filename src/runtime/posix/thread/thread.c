@@ -10,6 +10,7 @@
 #include "runtime/posix/thread/attributes.h"
 #include "runtime/posix/thread/cancel.h"
 #include "runtime/posix/thread/keys.h"
+#include "runtime/trial/marks.h"
 
 struct thread threads[MAX_SEATS];
 
@@ -109,6 +110,10 @@ struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool conti
     return worker;
 }
 
+static void *skip_routine(UNUSED void *argument) {
+    return NULL;
+}
+
 int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, uintptr_t site) {
     engine_commence();
@@ -121,7 +126,8 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
         return EAGAIN;
     *handle = worker->fiber.thread_pointer;
     thread_enlist(worker, THREAD_JOINABLE);
-    thread_of(worker)->routine = routine;
+    thread_of(worker)->routine =
+        marks_are_kept() && marks_remove_thread(worker) ? skip_routine : routine;
     thread_of(worker)->value = argument;
     if (attributes)
         attributes_apply(attributes, worker);
