@@ -8,6 +8,9 @@
 // For how long a thread with nothing to do stays.
 #define CLOCK_LINGER HEDDLE_MS(500)
 
+// How often a thread looks for a change before it sleeps, since waking it costs about as much.
+enum { CLOCK_SPINS = 2000 };
+
 // HEDDLE_FOREVER stays so.
 uint64_t clock_after(uint64_t nanoseconds);
 

@@ -5,10 +5,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-enum {
-    STALL_NANOSECONDS = 1000000, // for which the queue may stand still
-    SPINS = 2000,                // before sleeping, since waking a thread costs as much
-};
+enum { STALL_NANOSECONDS = 1000000 }; // for which the queue may stand still
 
 static struct {
     pthread_mutex_t lock;
@@ -75,7 +72,8 @@ static void check_for_stall(UNUSED struct alarm *alarm) {
 static void spin_for_job(void) {
     pool.spinning++;
     pthread_mutex_unlock(&pool.lock);
-    for (int i = 0; i < SPINS && !atomic_load_explicit(&pool.first, memory_order_relaxed); i++)
+    for (int i = 0; i < CLOCK_SPINS && !atomic_load_explicit(&pool.first, memory_order_relaxed);
+         i++)
         __builtin_ia32_pause();
     pthread_mutex_lock(&pool.lock);
     pool.spinning--;

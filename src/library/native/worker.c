@@ -3,10 +3,14 @@
 #include "library/native/inbox.h"
 #include "library/native/slots.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TURNS = 64 }; // that a worker takes before others in the queue have theirs
+enum {
+    TURNS = 64,               // that a worker takes before others in the queue have theirs
+    LONGEST_SPIN_PAUSE = 255, // in waits
+};
 
 static THREAD_LOCAL struct worker *current;
 
@@ -24,16 +28,39 @@ struct worker *worker_lock(heddle_id id) {
     return NULL;
 }
 
+static void set_state(struct worker *worker, enum worker_state state) {
+    atomic_store_explicit(&worker->state, state, memory_order_relaxed);
+}
+
+// An answer often comes sooner than a thread can sleep and wake. A worker for which it does not
+// looks less and less often.
+static void spin(struct worker *self) {
+    if (self->spins_to_skip) {
+        self->spins_to_skip--;
+        return;
+    }
+    pthread_mutex_unlock(&self->lock);
+    for (int i = 0; i < CLOCK_SPINS && self->state == WORKER_BLOCKED; i++)
+        __builtin_ia32_pause();
+    pthread_mutex_lock(&self->lock);
+    if (self->state != WORKER_BLOCKED)
+        self->spin_pause = 0;
+    else if (self->spin_pause < LONGEST_SPIN_PAUSE)
+        self->spin_pause = 2 * self->spin_pause + 1;
+    self->spins_to_skip = self->spin_pause;
+}
+
 void worker_block(struct worker *self, uint64_t deadline) {
-    self->state = WORKER_BLOCKED;
+    set_state(self, WORKER_BLOCKED);
     self->deadline = deadline;
     int cancellation; // the record would be left locked
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     if (self->is_created)
         pool_block(deadline == HEDDLE_FOREVER);
+    spin(self);
     while (self->state == WORKER_BLOCKED && clock_wait(&self->woken, &self->lock, deadline))
         continue;
-    self->state = WORKER_RUNNING;
+    set_state(self, WORKER_RUNNING);
     self->pattern = NULL;
     if (self->is_created)
         pool_unblock();
@@ -43,7 +70,7 @@ void worker_block(struct worker *self, uint64_t deadline) {
 void worker_wake(struct worker *worker) {
     bool was_resting = worker->deadline == HEDDLE_FOREVER;
     bool has_thread = worker->state == WORKER_BLOCKED;
-    worker->state = WORKER_RUNNING;
+    set_state(worker, WORKER_RUNNING);
     worker->pattern = NULL;
     if (has_thread) {
         if (was_resting && worker->is_created)
@@ -92,7 +119,7 @@ static bool receive_next(struct worker *self, bool *is_busy) {
     self->delivery = inbox_take(self, self->next_pattern);
     bool is_over = self->delivery || !self->next_timeout;
     if (!is_over) {
-        self->state = WORKER_IDLE;
+        set_state(self, WORKER_IDLE);
         self->pattern = self->next_pattern;
         self->deadline = clock_after(self->next_timeout);
         *is_busy = self->deadline != HEDDLE_FOREVER;
@@ -149,7 +176,7 @@ static struct worker *new_worker(void (*routine)(void *), void *argument) {
     struct worker *worker = slots_take();
     worker->is_complete = false;
     worker->is_created = routine;
-    worker->state = routine ? WORKER_NEW : WORKER_RUNNING;
+    set_state(worker, routine ? WORKER_NEW : WORKER_RUNNING);
     worker->deadline = HEDDLE_FOREVER;
     worker->inbox_end = &worker->inbox;
     worker->job.run = run;

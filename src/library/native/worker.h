@@ -17,7 +17,7 @@ struct worker {
     _Alignas(64) pthread_mutex_t lock;
     heddle_id id;
     bool is_complete;
-    enum worker_state state;
+    _Atomic enum worker_state state;
     uint64_t deadline; // of its wait
 
     struct heddle_message *inbox, **inbox_end;
@@ -31,6 +31,7 @@ struct worker {
     void *argument;
     const struct heddle_pattern *next_pattern;
     uint64_t next_timeout;
+    uint32_t spin_pause, spins_to_skip;
 
     void *record; // see heddle_worker_attach
     void (*finish)(void *record);

@@ -17,8 +17,8 @@ struct stretch {
 
 struct heddle_task {
     // Used in sections.
-    size_t references;
     bool is_complete;
+    size_t references; // not first, since its address is an object apart from the task
     void *result;
     struct reaction *reactions, **last_reaction;
 

@@ -4,6 +4,7 @@
 
 #include <heddle/machine.h>
 #include <heddle/process.h>
+#include <heddle/task.h>
 #include <sys/wait.h>
 
 HEDDLE_MESSAGE(Go, );
@@ -220,6 +221,20 @@ CASE(an_exit_that_runs_out_of_links) {
 // output: abnormal exit: oops
 CASE(an_exit_that_reaches_a_thread) {
     heddle_spawn_linked(end_with, "oops");
+}
+
+static void link_and_return(void *leave) {
+    heddle_spawn_linked(end_with, "oops");
+    heddle_task_wait(leave);
+}
+
+CASE(an_exit_signal_counts_even_if_no_receive_follows) {
+    struct heddle_task *leave = heddle_task_source();
+    heddle_id child = heddle_spawn_watched(link_and_return, leave);
+    heddle_settle();
+    heddle_task_complete(leave, NULL);
+    assert(is(HEDDLE_RECEIVE(HeddleDown, child).reason, "oops"));
+    heddle_task_release(leave);
 }
 
 static void link_to(void *other) {
