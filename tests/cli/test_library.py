@@ -71,9 +71,10 @@ class Library(HeddleTest):
     def test_the_papers_programs(self):
         for name, kind, options in (("ping_pong", "crash", ()), ("paxos", "assertion", ()),
                                     ("raft_v1", "assertion", ("--max-steps", 1000)),
-                                    ("task_chains", "assertion", ("-s", "pct:depth=0"))):
+                                    ("chord", "assertion", ("-s", "ql", "--max-steps", 1000)),
+                                    ("failure_detector", "assertion", ("--max-steps", 200))):
             with self.subTest(name):
-                result = self.search("-n", 500000, *options, self.build(f"bench/programs/{name}.c", *LINK))
+                result = self.search("-n", 500000, "--no-shrink", *options, self.build(f"bench/programs/{name}.c", *LINK))
                 self.assert_fails(result, kind)
                 for backend in "fibers", "threads":
                     self.assert_fails(self.heddle("replay", "--backend", backend, result.failure["trace"]), kind)
@@ -84,6 +85,23 @@ class Library(HeddleTest):
                 binary = self.build(f"bench/programs/{name}.c", "-DFIXED", *LINK)
                 result = self.search("-n", 10000, "--max-steps", 1000, binary)
                 self.assertEqual(result.status, 0, result.text)
+
+    def test_continuations_keep_their_chain(self):
+        binary = self.build("bench/programs/task_chains.c", *LINK)
+        result = self.search("-s", "pct-task:depth=0", "--keep-going", "--no-shrink", binary)
+        self.assertAlmostEqual(result.summary["failing_schedules"], 100, delta=30)
+        self.assert_passes(self.search("-s", "random", binary))
+
+    def test_equal_inboxes_are_one_state(self):
+        result = self.heddle("compare", "--json", "summary.json", "-s", "random", "--trials", 1, "-n", 1000,
+                             "--seed", 1, "--state", "inbox", self.build("inboxes.c", *LINK))
+        self.assertEqual(result.summary["strategies"][0]["states"], 16)
+
+    def test_the_tutorial_finds_its_bug(self):
+        *program, _ = re.findall(r"```c\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+        result = self.search("-n", 20000, self.write("tutorial.c", "\n".join(program).encode()))
+        self.assert_fails(result, "assertion")
+        self.assertIn("committed before replica", result.text)
 
     def test_the_examples(self):
         self.assert_fails(self.search(self.build("examples/latch.c", *LINK)), "assertion")
