@@ -38,7 +38,7 @@ enum operation names_find_operation(const char *name) {
 
 enum failure_kind names_find_failure(const char *name) {
     enum failure_kind kind = 0;
-    while (kind < FAILURE_KIND_COUNT && !g_str_equal(name, names_failure(kind)))
+    while (kind < FAILURE_KIND_COUNT && strcmp(name, names_failure(kind)) != 0)
         kind++;
     return kind;
 }
