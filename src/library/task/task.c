@@ -21,6 +21,7 @@ struct heddle_task {
     size_t references; // not first, since its address is an object apart from the task
     void *result;
     struct reaction *reactions, **last_reaction;
+    size_t until_pruning; // how many more may be added before it is time for `prune`
 
     // Used only by whoever moves the task on.
     struct stretch next;
@@ -38,11 +39,15 @@ struct reaction {
     struct heddle_task *others[]; // for REACTION_ALL, references to those after `index`
 };
 
+enum { FEW_REACTIONS = 16 };
+
 static THREAD_LOCAL struct heddle_task *running;
 
 static struct heddle_task *new_task(size_t references) {
     struct heddle_task *task = allocate(sizeof *task);
-    *task = (struct heddle_task){.references = references, .last_reaction = &task->reactions};
+    *task = (struct heddle_task){.references = references,
+                                 .last_reaction = &task->reactions,
+                                 .until_pruning = FEW_REACTIONS};
     return task;
 }
 
@@ -86,11 +91,32 @@ void heddle_task_release(struct heddle_task *task) {
     heddle_worker_leave();
 }
 
+// A task that keeps losing to others in heddle_task_any would otherwise keep all those reactions.
+static void prune(struct heddle_task *task) {
+    task->until_pruning = FEW_REACTIONS;
+    struct reaction **link = &task->reactions;
+    for (struct reaction *reaction; (reaction = *link);) {
+        if (reaction->kind == REACTION_ANY)
+            heddle_worker_touch(reaction->task, HEDDLE_READ);
+        if (reaction->kind == REACTION_ANY && reaction->task->is_complete) {
+            *link = reaction->next;
+            heddle_task_release(reaction->task);
+            free(reaction);
+        } else {
+            link = &reaction->next;
+            task->until_pruning++;
+        }
+    }
+    task->last_reaction = link;
+}
+
 // False, with nothing added, if the task is complete.
 static bool subscribe(struct heddle_task *task, struct reaction *reaction, const void *site) {
     heddle_worker_enter("await task", task, HEDDLE_WRITE, site);
     bool is_complete = task->is_complete;
     if (!is_complete) {
+        if (--task->until_pruning == 0)
+            prune(task);
         reaction->next = NULL;
         *task->last_reaction = reaction;
         task->last_reaction = &reaction->next;

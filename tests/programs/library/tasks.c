@@ -4,6 +4,7 @@
 
 #include <heddle/process.h>
 #include <heddle/task.h>
+#include <malloc.h>
 
 #define NUMBER(value) ((void *)(intptr_t)(value))
 
@@ -105,6 +106,26 @@ CASE(a_long_delay_does_not) {
     struct heddle_task *tasks[] = {heddle_task_delay(HEDDLE_MS(60000)),
                                    heddle_task_run(identity, NULL)};
     assert(heddle_task_wait_any(tasks, 2) == 1);
+}
+
+static void lose(struct heddle_task *loser, int times) {
+    for (int i = 0; i < times; i++) {
+        struct heddle_task *tasks[] = {loser, heddle_task_source()};
+        heddle_task_complete(tasks[1], NULL);
+        assert(heddle_task_wait_any(tasks, 2) == 1);
+        heddle_task_release(tasks[1]);
+    }
+}
+
+// options: -n 2
+CASE(a_task_that_always_loses_does_not_grow) {
+    struct heddle_task *loser = heddle_task_source();
+    struct heddle_task *after = heddle_task_then(loser, append_digit, NUMBER(1));
+    size_t before = mallinfo2().uordblks;
+    lose(loser, 1000);
+    assert(mallinfo2().uordblks < before + 20000);
+    heddle_task_complete(loser, NUMBER(2));
+    assert(take(after) == 21 && take(loser) == 2);
 }
 
 // The leak checker sees to the rest.
