@@ -10,6 +10,7 @@
 #pragma once
 
 #include "channel/census.h"
+#include "channel/expedition.h"
 #include "channel/step.h"
 #include "channel/trial.h"
 
@@ -40,6 +41,7 @@ enum {
     MAX_PARAMETERS = 4,
     MAX_PARTS = 48,    // of a combination of strategies
     CURVE_POINTS = 50, // at which the count of states is noted
+    MAX_SHARDS = 1 << 16,
     MAX_FRAMES = 32,
     MAX_STACKS = 1 << 16,
     MAX_MODULES = 512,
@@ -66,6 +68,10 @@ enum strategy_id {
     STRATEGY_COUNT
 };
 
+static inline bool strategy_is_exhaustive(enum strategy_id id) {
+    return id == STRATEGY_dfs || id == STRATEGY_dpor;
+}
+
 enum failure_kind {
 #define FAILURE(id, name) FAILURE_##id,
 #include "channel/failures.def"
@@ -90,6 +96,11 @@ struct model {
     uint32_t cpus;       // the CPU count that the program sees
     uint32_t spurious;   // spurious events allowed in a run
     bool unlock_steps;   // whether an unlock is a step of its own: see `search.unlock_steps`
+
+    // For exhaustive search, in which a worker's next step must not depend on steps that it does
+    // not conflict with. None is left out as needless, the end of a thread is one, and they take
+    // no time.
+    bool fine_steps;
 };
 
 // What counts as the program's state: see runtime/strategy/kit/state.h.
@@ -113,8 +124,10 @@ struct plan {
     bool counts_states;             // fill `job.states` and `job.curve`
     enum abstraction counted_state;
     uint64_t seed;
-    uint64_t schedules; // over all jobs; UINT64_MAX for no limit
-    uint32_t jobs;      // the most that may run at once
+    uint64_t schedules;          // over all jobs; UINT64_MAX for no limit
+    uint32_t jobs;               // the most that may run at once
+    uint32_t preemption_bound;   // of dfs
+    uint32_t shard, shard_count; // from 0; the count may be 0 for no shards
     enum backend backend;
     enum reset reset;
     bool keep_going;     // count failures with a known signature, and stop only for new ones
@@ -142,6 +155,8 @@ struct search {
 
     // Loops that wait with no call and no repeating state, so that later runs preempt them sooner.
     _Atomic uintptr_t busy_sites[MAX_BUSY_SITES];
+
+    struct expedition expedition;
 };
 
 // Innermost first, without the runtime's own frames. Every frame is a return address; for a fault
@@ -169,6 +184,7 @@ enum ending {
     ENDING_CUT,       // by the step limit
     ENDING_ABANDONED, // cut for another reason, which a caveat gives
     ENDING_DIVERGED,  // a replay: cue number `choice_count` does not fit, and `message` says why
+    ENDING_DISCARDED, // an exhaustive search had no use for it, so it does not count
     ENDING_RUNNING,
 };
 
@@ -328,6 +344,7 @@ enum job_state {
 // Counts over all launches of a job. The tool may read them at any time.
 struct tally {
     _Atomic uint64_t schedules, failing, cut, abandoned;
+    _Atomic uint64_t discarded; // runs that are not among `schedules`
     _Atomic uint64_t steps;
     _Atomic uint64_t interleaved; // schedules with more than one worker
     _Atomic uint64_t forks;
@@ -366,6 +383,7 @@ struct job {
     struct reduction reduction;
     struct trial trial;
     struct coverage coverage;
+    struct trail trail;
 
     struct census distinct_schedules, states;
     uint64_t curve[CURVE_POINTS]; // states seen after each equal part of `plan.schedules`

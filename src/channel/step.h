@@ -50,19 +50,35 @@ static inline bool operation_gives_way(enum operation operation) {
     return operation == OP_YIELD || operation == OP_SLEEP || operation == OP_SPIN;
 }
 
-// Whether the order of two steps by different workers can matter.
+// One part of a footprint.
+struct touch {
+    uintptr_t object;
+    uint32_t size;
+    enum access access;
+};
+
+static inline struct touch step_touch(const struct step *step) {
+    return (struct touch){step->object, step->size, operation_access(step->operation)};
+}
+
+// Whether the order of two touches by different workers can matter.
+static inline bool touch_conflicts(const struct touch *a, const struct touch *b) {
+    if (a->access == ACCESS_ALL || b->access == ACCESS_ALL)
+        return true;
+    return a->access != ACCESS_NONE && b->access != ACCESS_NONE &&
+           (a->access == ACCESS_WRITE || b->access == ACCESS_WRITE) &&
+           a->object < b->object + b->size && b->object < a->object + a->size;
+}
+
+// The same for two steps, as they were announced.
 static inline bool step_conflicts(const struct step *a, const struct step *b) {
-    enum access first = operation_access(a->operation), second = operation_access(b->operation);
-    if (first == ACCESS_ALL || second == ACCESS_ALL)
+    struct touch first = step_touch(a), second = step_touch(b);
+    if (touch_conflicts(&first, &second))
         return true;
-    if (first == ACCESS_NONE || second == ACCESS_NONE)
+    if (first.access == ACCESS_NONE || second.access == ACCESS_NONE)
         return false;
-    if (a->other && (a->other == b->object || a->other == b->other))
-        return true;
-    if (b->other && b->other == a->object)
-        return true;
-    return (first == ACCESS_WRITE || second == ACCESS_WRITE) && a->object < b->object + b->size &&
-           b->object < a->object + a->size;
+    return (a->other && (a->other == b->object || a->other == b->other)) ||
+           (b->other && b->other == a->object);
 }
 
 // Everything that one run may do differently from another. Traces store these numbers.

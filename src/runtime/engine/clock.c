@@ -1,6 +1,7 @@
 #include "runtime/engine/clock.h"
 
 #include "runtime/engine/engine.h"
+#include "runtime/engine/order.h"
 #include "runtime/engine/run.h"
 
 enum {
@@ -16,7 +17,7 @@ void clock_boot(void) {
 }
 
 uint64_t clock_now(void) {
-    if (!clock_state.stopped)
+    if (!clock_state.stopped && !engine.fine_steps)
         clock_state.now += (engine.choice_count - clock_state.counted) * STEP_NANOSECONDS;
     clock_state.counted = engine.choice_count;
     return clock_state.now;
@@ -30,9 +31,14 @@ uint64_t clock_read(uintptr_t site) {
     return clock_now();
 }
 
-uint64_t clock_after(uint64_t nanoseconds) {
+static uint64_t from_now(uint64_t nanoseconds) {
     uint64_t now = clock_now();
     return now + lesser(nanoseconds, NEVER - 1 - now);
+}
+
+uint64_t clock_after(uint64_t nanoseconds) {
+    engine_touch(CLOCK_OBJECT, ACCESS_READ);
+    return from_now(nanoseconds);
 }
 
 void clock_set_alarm(struct alarm *alarm, uint64_t deadline) {
@@ -83,7 +89,7 @@ void clock_add_due(struct seats *enabled) {
 
 void clock_add_early(struct seats *enabled) {
     // A signal that is due first must not be overtaken.
-    uint64_t limit = lesser(clock_after(clock_state.allowance), clock_next_alarm());
+    uint64_t limit = lesser(from_now(clock_state.allowance), clock_next_alarm());
     clock_state.held_back |= add_until(enabled, limit) || clock_state.alarms;
 }
 

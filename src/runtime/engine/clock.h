@@ -7,6 +7,9 @@
 
 #include "runtime/engine/engine.h"
 
+// What steps on the clock have as their object.
+#define CLOCK_OBJECT ((uintptr_t)0)
+
 // Something that happens at a set time. It comes early only for a worker that waits until then.
 struct alarm {
     uint64_t deadline;

@@ -38,6 +38,8 @@ static NOINLINE bool claim_schedules(void) {
     }
     uint64_t left = plan.schedules - lesser(plan.schedules, search->claimed);
     uint64_t count = 1 + lesser(lesser(left, job->tally.schedules) / 8 / plan.jobs, MAX_CLAIM);
+    if (strategy_is_exhaustive(plan.strategy) && plan.schedules != UINT64_MAX)
+        count = 1; // a job may be left with no task to spend more on
     uint64_t first = atomic_fetch_add(&search->claimed, count);
     job->next_schedule = lesser(first, plan.schedules);
     job->claimed_end = lesser(first + count, plan.schedules);
@@ -77,6 +79,7 @@ static bool is_new_failure(uint64_t signature) {
 static struct model current_model(void) {
     struct model model = plan.model;
     model.unlock_steps = engine.unlock_steps;
+    model.fine_steps = engine.fine_steps;
     return model;
 }
 
@@ -113,6 +116,10 @@ static void count_run(enum ending ending) {
 static bool report_run(void) {
     struct outcome *outcome = &job->outcome;
     outcome->choice_count = engine.choice_count;
+    if (UNLIKELY(outcome->ending == ENDING_DISCARDED)) {
+        add(&job->tally.discarded, 1);
+        return true;
+    }
     count_run(outcome->ending);
     if (LIKELY(outcome->ending == ENDING_PASSED && !plan.replay)) {
         if (UNLIKELY(!job->has_passed))
@@ -132,7 +139,9 @@ static void run_once(void) {
     job->output_length = job->input_length = 0;
     engine.unlock_steps =
         plan.model.unlock_steps || (search->unlock_steps && !plan.replay && !plan.trials);
-    engine.strategy = strategy_begin_run(hash_pair(plan.seed, job->next_schedule));
+    uint64_t slice = (uint64_t)plan.shard << 48;
+    engine.fine_steps = plan.model.fine_steps;
+    engine.strategy = strategy_begin_run(hash_pair(plan.seed, slice + job->next_schedule));
     if (UNLIKELY(plan.replay))
         story_begin();
     context_switch(&driver_context, origin);
@@ -155,7 +164,7 @@ static bool reset(void) {
 static _Noreturn void be_runner(void) {
     pages_forget();
     host.after_fork();
-    while (has_schedule()) {
+    while (strategy_has_work() && has_schedule()) {
         run_once();
         if (!report_run() || !reset())
             kernel_exit(0);

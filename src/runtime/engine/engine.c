@@ -36,7 +36,8 @@ void engine_boot(void) {
 
 void engine_plan_attention(void) {
     bool busy = engine.solitude || plan.replay || clock_has_deadlines() || engine.watch_step ||
-                seats_count(&engine_sets.interrupted) || seats_count(&engine_sets.pinned);
+                engine.wants_care || seats_count(&engine_sets.interrupted) ||
+                seats_count(&engine_sets.pinned);
     engine.attention =
         busy ? 0 : lesser(lesser(stall_next_review(), engine.next_listen), plan.model.max_steps);
     if (!busy && engine.strategy->is_unfair)
@@ -134,6 +135,7 @@ struct worker *engine_pick_slowly(void) {
         engine.solitude--;
     if (plan.replay && !engine.solitude)
         story_note_stack(self);
+    self->frame = (uintptr_t)__builtin_dwarf_cfa();
     return context_call(&self->fiber.context, (uintptr_t)stack + sizeof stack, pick_with_care);
 }
 

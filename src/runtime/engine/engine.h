@@ -18,6 +18,8 @@ struct engine {
     uint32_t solitude;      // steps that main may yet take unlogged, having no company
     uint32_t spurious_left; // of the model's budget
     bool unlock_steps;      // see `search.unlock_steps`
+    bool fine_steps;        // see `model.fine_steps`
+    bool wants_care;        // every pick is to take the slow path, where registers are on the stack
     bool commenced;         // the snapshot has been taken
     bool muted;             // the runtime is using libc, whose calls are then no steps
     uintptr_t asked_at;     // the site of the latest CHOICE_DATA
@@ -115,6 +117,11 @@ INLINE void engine_step(enum operation operation, uintptr_t object, uintptr_t si
 // they must be able to come either before or after what those others do.
 INLINE void engine_resume(uintptr_t object, uintptr_t site) {
     engine_step(OP_RESUME, object, site);
+}
+
+// Whether to take a step that matters only if another worker exists.
+INLINE bool engine_has_company(void) {
+    return engine.live_count > 1 || (UNLIKELY(engine.fine_steps) && engine.created > 1);
 }
 
 // A step by which the worker says that it may be waiting for others.

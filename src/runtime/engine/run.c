@@ -2,6 +2,7 @@
 
 #include "runtime/engine/clock.h"
 #include "runtime/engine/driver.h"
+#include "runtime/engine/order.h"
 #include "runtime/engine/story.h"
 #include "runtime/machine/hash.h"
 #include "runtime/machine/kernel.h"
@@ -117,6 +118,10 @@ void run_abandon(enum caveat_kind reason) {
     end(ENDING_ABANDONED);
 }
 
+void run_discard(void) {
+    end(ENDING_DISCARDED);
+}
+
 void run_diverge(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -147,6 +152,7 @@ void run_detach(void) {
     plan.model.max_steps = MAX_STEPS;
     plan.model.patience = NEVER;
     engine.strategy = &strategy_random;
+    footprint_listener = NULL;
     engine.spurious_left = 0;
     clock_state.allowance = 0;
     clock_stop(false);

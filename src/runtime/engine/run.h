@@ -20,6 +20,9 @@ _Noreturn void run_fail_at(enum failure_kind kind, const struct failure_place *p
 _Noreturn void run_cut(void);
 _Noreturn void run_abandon(enum caveat_kind reason);
 
+// Ends a run that turns out to be of no use.
+_Noreturn void run_discard(void);
+
 // Ends a replay that cannot follow its next cue.
 _Noreturn void run_diverge(const char *format, ...) PRINTF(1, 2);
 

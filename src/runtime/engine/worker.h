@@ -26,6 +26,7 @@ struct worker {
     predicate *is_ready; // with `context`, what it awaits in its queue, or NULL
     void *context;
     uint64_t deadline;
+    uintptr_t frame; // at its last slow pick: the end of the stack that stays as it is meanwhile
 
     uint32_t serial;   // its place in the order of creation
     uint32_t children; // how many workers it has created

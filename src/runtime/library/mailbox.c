@@ -4,6 +4,7 @@
 #include "runtime/engine/stall.h"
 #include "runtime/engine/story.h"
 #include "runtime/library/rest.h"
+#include "runtime/library/rivalry.h"
 
 // An inbox's portrait is a polynomial: the sum of each message's type, hashed, times BASE to the
 // power of its place. So adding or removing one costs no more than finding it.
@@ -15,18 +16,18 @@ _Static_assert(BASE *INVERSE_OF_BASE == 1, "modulo 2^64");
 static struct letter *letters, *vacant;
 static size_t letters_used;
 
-// These two are all that others need to know of a send and of a receive.
-
-// The running step has sent a message. `receiver` is NULL if it is complete.
-static void report_send(UNUSED const struct member *receiver, const struct letter *letter) {
+static void report_send(heddle_id receiver, const struct letter *letter) {
+    if (UNLIKELY(footprint_listener))
+        rivalry_of_send(receiver, letter);
     engine.portrait.faults += letter->message->is_fault;
     story_set_label(letter->type->name);
 }
 
-// The running step has taken `letter`, or none if that is NULL. Were the pattern to have no guard,
-// heddle_pattern_admits would say exactly which labels it fits.
-static void report_receive(UNUSED const struct heddle_pattern *pattern,
-                           const struct letter *letter) {
+// The running step has taken `letter`, or none if that is NULL.
+static void report_receive(const struct member *self, const struct heddle_pattern *pattern,
+                           uint64_t timeout, const struct letter *letter) {
+    if (UNLIKELY(footprint_listener))
+        rivalry_of_receive(self->id, pattern, timeout != HEDDLE_FOREVER, letter);
     if (LIKELY(!plan.replay))
         return;
     story_set_object(letter ? WORKER_OBJECT + letter->sender : 0);
@@ -129,7 +130,7 @@ EXPORT void heddle_worker_send(heddle_id to, struct heddle_message *message, con
     self->outgoing = NULL;
     struct member *receiver = member_find(to);
     struct letter *letter = new_letter(message);
-    report_send(receiver, letter);
+    report_send(to, letter);
     if (UNLIKELY(letter->type->drop))
         note_drop(to, ACCESS_READ);
     if (UNLIKELY(!receiver)) {
@@ -163,7 +164,7 @@ struct heddle_message *mailbox_receive(struct member *self, const struct heddle_
     self->pattern = NULL;
     letter = letter ? letter : first_fit(self, pattern);
     self->polled_in_vain = !letter && !timeout;
-    report_receive(pattern, letter);
+    report_receive(self, pattern, timeout, letter);
     return letter ? take(self, letter) : NULL;
 }
 

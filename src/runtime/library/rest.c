@@ -63,6 +63,7 @@ enum wake rest_wait(struct member *self, bool enabled, uint64_t deadline) {
     if (self->is_created)
         order_release(SETTLED);
     if (!enabled && deadline == NEVER && self->is_created) {
+        thread_note_rest();
         // As when the last thread ends, nobody is left who could do anything.
         if (UNLIKELY(self->is_idle && engine.idle_count + 1 == engine.live_count))
             exit_process(0, engine.current->step.site);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 // The objects that the running section has touched. Its edges leave from its end.
-static struct touch {
+static struct claim {
     uintptr_t object;
     enum heddle_access access;
 } * touches;
@@ -71,14 +71,14 @@ EXPORT void heddle_worker_touch(const void *object, enum heddle_access access) {
     section_declare((uintptr_t)object, access);
     if (UNLIKELY(touch_count == MAX_TOUCHES))
         run_fail(FAILURE_MISUSE, "a section can touch at most %d objects", MAX_TOUCHES);
-    touches[touch_count++] = (struct touch){(uintptr_t)object, access};
+    touches[touch_count++] = (struct claim){(uintptr_t)object, access};
 }
 
 EXPORT void heddle_worker_leave(void) {
     struct member *self = member_in_section();
     if (--self->sections)
         return;
-    for (const struct touch *touch = touches; touch < touches + touch_count; touch++) {
+    for (const struct claim *touch = touches; touch < touches + touch_count; touch++) {
         if (touch->access == HEDDLE_WRITE)
             finish_write(touch->object);
         else

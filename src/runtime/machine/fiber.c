@@ -3,6 +3,7 @@
 #include "runtime/machine/fiber.h"
 
 #include "runtime/machine/guard.h"
+#include "runtime/machine/hash.h"
 #include "runtime/machine/kernel.h"
 #include "runtime/machine/link.h"
 #include "runtime/machine/tls.h"
@@ -75,6 +76,15 @@ uintptr_t fiber_spare_stack(const struct fiber *fiber) {
 
 bool fiber_overflowed(const struct fiber *fiber, uintptr_t address) {
     return fiber->stack.begin - address <= GUARD_BYTES;
+}
+
+uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed) {
+    uintptr_t storage = seat_top(fiber->seat) - tls_bytes();
+    if (span_contains((struct span){storage, seat_top(fiber->seat)}, fiber->thread_pointer))
+        seed = hash_span((struct span){storage, fiber->thread_pointer}, seed);
+    // Any other stack is one that the program made for itself, in memory that is hashed anyway.
+    return span_contains(fiber->stack, top) ? hash_span((struct span){top, fiber->stack.end}, seed)
+                                            : seed;
 }
 
 static void wait_for_turn(uint32_t seat) {

@@ -42,6 +42,9 @@ uintptr_t fiber_spare_stack(const struct fiber *fiber);
 // Whether a fault at `address` means that the fiber ran out of stack.
 bool fiber_overflowed(const struct fiber *fiber, uintptr_t address);
 
+// A hash of its stack from `top` up, and of its thread-local storage if that lies in its seat.
+uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed);
+
 // After a fork, the calling thread is the only one.
 void fiber_forget_carriers(void);
 

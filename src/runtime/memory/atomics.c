@@ -1,6 +1,7 @@
 // Atomic and volatile accesses, each of which is a step.
 #include "library/hooks/atomic.h"
 #include "library/hooks/hook.h"
+#include "runtime/engine/order.h"
 #include "runtime/engine/stall.h"
 #include "runtime/engine/story.h"
 
@@ -28,8 +29,10 @@ void atomic_before(struct atomic_call call) {
     take_step(operations[call.kind], call.address, call.size, call.site);
 }
 
-void atomic_after(UNUSED struct atomic_call call, UNUSED enum atomic_kind kind, UNUSED int order,
+void atomic_after(UNUSED struct atomic_call call, enum atomic_kind kind, UNUSED int order,
                   uint64_t value) {
+    if (kind == ATOMIC_LOAD && call.kind != ATOMIC_LOAD)
+        engine_only_read();
     show_value(value);
 }
 

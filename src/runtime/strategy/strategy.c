@@ -1,6 +1,7 @@
 #include "runtime/strategy/strategy.h"
 
 #include "runtime/engine/engine.h"
+#include "runtime/strategy/exhaustive/frontier.h"
 #include "runtime/strategy/kit/survey.h"
 #include "runtime/trial/trial.h"
 
@@ -37,6 +38,11 @@ const struct strategy *strategy_take_over(const struct recipe *recipe) {
             if (&workers[seat] != engine.current)
                 strategy->worker_added(&workers[seat]);
     return strategy;
+}
+
+bool strategy_has_work(void) {
+    return UNLIKELY(strategy_is_exhaustive(plan.strategy)) ? frontier_await()
+                                                           : !search->expedition.is_proven;
 }
 
 const struct strategy *strategy_begin_run(uint64_t seed) {

@@ -65,6 +65,7 @@ INLINE void strategy_conclude(const struct strategy *strategy) {
         strategy->end_run();
 }
 
-// For the driver: begin and end a run of the strategy that the plan names.
+// For the driver: whether the strategy that the plan names has more to try, and a run of it.
+bool strategy_has_work(void);
 const struct strategy *strategy_begin_run(uint64_t seed);
 void strategy_end_run(void);

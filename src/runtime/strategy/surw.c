@@ -15,7 +15,7 @@ enum { MAX_TOUCHES = 1 << 16, ATTEMPTS = 8, NOBODY = ROSTER_SIZE };
 static struct learned {
     struct roster roster;
     uint32_t touch_count;
-    struct touch {
+    struct contact {
         uintptr_t object;
         uint32_t number; // of the worker, in the roster
     } touches[MAX_TOUCHES];
@@ -80,7 +80,7 @@ static uint32_t pick_worker(const struct seats *enabled) {
         seat = release_one(enabled, seat);
     const struct step *step = &workers[seat].step;
     if (step_contends(step) && learned->touch_count < MAX_TOUCHES)
-        learned->touches[learned->touch_count++] = (struct touch){step->object, numbers[seat]};
+        learned->touches[learned->touch_count++] = (struct contact){step->object, numbers[seat]};
     if (is_selected(step)) {
         uint32_t *left = &steps_left[numbers[seat]];
         total_left -= *left > 0;

@@ -114,3 +114,8 @@ const char *text_format_count(char buffer[static TEXT_COUNT_BYTES], uint64_t cou
     }
     return first;
 }
+
+const char *text_format_magnitude(char buffer[static TEXT_COUNT_BYTES], double estimate) {
+    g_snprintf(buffer, TEXT_COUNT_BYTES, "%.2g", estimate);
+    return estimate < 1e12 ? text_format_count(buffer, (uint64_t)g_strtod(buffer, NULL)) : buffer;
+}

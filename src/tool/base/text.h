@@ -24,6 +24,10 @@ enum { TEXT_COUNT_BYTES = 27 };
 const char *text_format_count(char buffer[static TEXT_COUNT_BYTES], uint64_t count);
 #define text_count(count) text_format_count((char[TEXT_COUNT_BYTES]){0}, count)
 
+// The same for an estimate, to two figures: "1,200,000", or "3.4e+15".
+const char *text_format_magnitude(char buffer[static TEXT_COUNT_BYTES], double estimate);
+#define text_magnitude(estimate) text_format_magnitude((char[TEXT_COUNT_BYTES]){0}, estimate)
+
 static inline const char *text_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

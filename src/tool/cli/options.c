@@ -12,7 +12,16 @@ enum { TEST = COMMAND_TEST, REPLAY = COMMAND_REPLAY, MINIMIZE = COMMAND_MINIMIZE
 enum { COMPARE = COMMAND_COMPARE, SEARCH = COMMANDS_THAT_SEARCH };
 enum { OPERAND = 1, FIRST_LONG_ONLY = 256, MOST_SECONDS = 1000000000 };
 
-enum kind { KIND_FLAG, KIND_TEXT, KIND_LIST, KIND_INTEGER, KIND_SECONDS, KIND_WORD, KIND_STRATEGY };
+enum kind {
+    KIND_FLAG,
+    KIND_TEXT,
+    KIND_LIST,
+    KIND_INTEGER,
+    KIND_SECONDS,
+    KIND_WORD,
+    KIND_STRATEGY,
+    KIND_SHARD,
+};
 
 #define SETS(type, member) .kind = KIND_##type, .offset = offsetof(struct options, member)
 
@@ -37,6 +46,10 @@ static const struct row {
      SETS(INTEGER, seed), 0, 9e18},
     {"jobs", 'j', "N", TEST, "search in parallel (default: the cores available)", NULL,
      SETS(INTEGER, jobs), 1, MAX_JOBS},
+    {"shard", 0, "I/N", TEST, "take only slice I of N, counting from 0 or from 1", NULL,
+     SETS(SHARD, plan)},
+    {"preemption-bound", 0, "N", TEST, "for dfs: stop after schedules with N preemptions", NULL,
+     SETS(INTEGER, preemption_bound), 0, UINT16_MAX},
     {"keep-going", 0, NULL, TEST, "count failing schedules; report each distinct failure", NULL,
      SETS(FLAG, keep_going)},
     {"no-shrink", 0, NULL, TEST, "report a failing schedule as it was found", NULL,
@@ -107,6 +120,20 @@ static const struct row *row_of(enum command_id command, int code) {
     return NULL;
 }
 
+// Shard N is shard 0, so either way of counting covers them all.
+static bool store_shard(const char *text, struct plan *plan, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    uint64_t index, count;
+    if (g_strv_length(parts) != 2)
+        return error_set(error, "expected I/N, as in 2/8");
+    if (!value_integer(parts[1], 1, MAX_SHARDS, &count, error) ||
+        !value_integer(parts[0], 0, count, &index, error))
+        return false;
+    plan->shard = index % count;
+    plan->shard_count = count;
+    return true;
+}
+
 static bool store(const struct row *row, const char *text, void *field, GError **error) {
     switch (row->kind) {
     case KIND_FLAG:
@@ -131,6 +158,8 @@ static bool store(const struct row *row, const char *text, void *field, GError *
         return value_word(text, row->argument, field, error);
     case KIND_STRATEGY:
         return strategies_parse(text, field, error);
+    case KIND_SHARD:
+        return store_shard(text, field, error);
     }
     g_assert_not_reached();
 }

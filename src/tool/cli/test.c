@@ -33,7 +33,10 @@ static uint64_t available_cores(void) {
 
 struct search_request command_make_request(const struct options *options) {
     struct plan plan = options->plan;
-    plan.seed = given_or(options->seed, g_random_int());
+    // The shards of one tree must all see the same process id and random bytes.
+    bool must_agree = plan.shard_count && strategy_is_exhaustive(plan.strategy);
+    plan.seed = given_or(options->seed, must_agree ? 0 : g_random_int());
+    plan.preemption_bound = given_or(options->preemption_bound, UINT16_MAX);
     plan.schedules = given_or(options->schedules, UINT64_MAX);
     plan.jobs = MIN(given_or(options->jobs, available_cores()), plan.schedules);
     plan.backend = options->backend;
@@ -62,6 +65,8 @@ struct search_request command_make_request(const struct options *options) {
 bool command_check_extent(const struct options *options, const struct search_result *result,
                           GError **error) {
     const struct counts *counts = &result->counts;
+    if (!counts->schedules && counts->extent.is_exhausted) // a shard whose slice is empty
+        return true;
     if (!counts->schedules)
         return error_set(
             error, "no run finished %s%s",
@@ -88,9 +93,11 @@ static void add_caveats(const struct search_request *request, const struct searc
                            text_count(request->plan.model.max_steps));
     if (summary_verdict(summary) != VERDICT_PASS)
         return;
+    summary->is_verified = extent_is_proof(&counts->extent, &request->plan);
+    extent_explain(&counts->extent, &request->plan, summary->caveats);
     if (result->interrupted)
         summary_add_caveat(summary, "the search was interrupted");
-    if (!counts->interleaved)
+    if (counts->schedules && !counts->interleaved)
         summary_add_caveat(summary, "nothing interleaved: no two threads were ever ready at once");
 }
 
@@ -118,6 +125,10 @@ struct target *command_open_target(const struct options *options, struct source_
 }
 
 void command_test(const struct options *options, struct summary *summary) {
+    if (options->preemption_bound != NOT_GIVEN && options->plan.strategy != STRATEGY_dfs) {
+        error_record(&summary->error, "--preemption-bound works only with -s dfs");
+        return;
+    }
     SCOPED(source_build) build = NULL;
     SCOPED(target) target = command_open_target(options, &build, &summary->error);
     if (!target)

@@ -37,6 +37,7 @@ static void add_counts(json_t *json, const struct counts *counts) {
     json_object_set_new(json, "distinct_schedules", number(counts->distinct));
     json_object_set_new(json, "failing_schedules", number(counts->failing));
     json_object_set_new(json, "cut_schedules", number(counts->cut));
+    json_object_set_new(json, "discarded_runs", number(counts->discarded));
     json_object_set_new(json, "workers", number(counts->workers));
     json_object_set_new(json, "steps", number(counts->steps));
     json_object_set_new(json, "forks", number(counts->forks));
@@ -60,7 +61,10 @@ static json_t *describe(const struct summary *summary) {
     static const char *const verdicts[] = {
         [VERDICT_PASS] = "pass", [VERDICT_FAIL] = "fail", [VERDICT_ERROR] = "error"};
     json_t *json = json_object(), *caveats = json_array();
-    json_object_set_new(json, "verdict", text(verdicts[summary_verdict(summary)]));
+    json_object_set_new(json, "verdict",
+                        text(summary->is_verified && !summary->error
+                                 ? "verified"
+                                 : verdicts[summary_verdict(summary)]));
     json_object_set_new(json, "error", text(summary->error ? summary->error->message : NULL));
     json_object_set_new(json, "seed", summary->has_seed ? number(summary->seed) : json_null());
     add_counts(json, &summary->counts);

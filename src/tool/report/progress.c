@@ -18,12 +18,24 @@ char *progress_describe(const struct counts *counts) {
                            text_plural(counts->schedules), counts->seconds, speed);
 }
 
+// `auto` spends only some of its runs on an exhaustive search, and may have given that up.
+static void append_forecast(GString *line, const struct counts *counts) {
+    const struct extent *extent = &counts->extent;
+    if (extent->share <= 0 || extent->share >= 1 || extent->runs < counts->schedules / 8)
+        return;
+    double seconds = counts->seconds * (1 - extent->share) / extent->share;
+    g_string_append_printf(line, ", of roughly %s; %s s left",
+                           text_magnitude((double)counts->schedules / extent->share),
+                           text_magnitude(seconds));
+}
+
 void progress_update(const struct counts *counts) {
     g_autofree char *so_far = progress_describe(counts);
     g_autoptr(GString) line = g_string_new("searching: ");
     g_string_append(line, so_far);
     if (counts->failing)
         g_string_append_printf(line, ", %s failing", text_count(counts->failing));
+    append_forecast(line, counts);
     line_is_live = terminal_is_capable(stderr);
     if (line_is_live) {
         fprintf(stderr, CLEAR_LINE "%.*s", (int)terminal_width(stderr) - 1, line->str);

@@ -33,7 +33,10 @@ void verdict_print_search(const struct summary *summary) {
             terminal_print("\n");
         print_finding(&g_array_index(summary->findings, struct finding, i));
     }
-    if (summary_verdict(summary) == VERDICT_PASS)
+    if (summary->is_verified)
+        terminal_say(stdout, STYLE_GOOD, "verified", "no schedule fails; %s, %s thread%s", extent,
+                     text_count(counts->workers), text_plural(counts->workers));
+    else if (summary_verdict(summary) == VERDICT_PASS)
         terminal_say(stdout, STYLE_GOOD, "pass",
                      "no failure in %s, %s%s distinct, %s thread%s, seed %" PRIu64, extent,
                      counts->distinct_is_estimate ? "about " : "", text_count(counts->distinct),

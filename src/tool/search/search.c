@@ -20,6 +20,7 @@ static struct counts count(const struct searcher *searcher) {
     struct counts counts = {.seconds = clock_now() - searcher->started};
     for (uint32_t i = 0; i < searcher->session->launch_count; i++)
         counts_add(&counts, &searcher->session->launches[i]->job->tally);
+    extent_measure(searcher->session, &counts.extent);
     return counts;
 }
 

@@ -5,6 +5,7 @@ void counts_add(struct counts *counts, const struct tally *tally) {
     counts->failing += tally->failing;
     counts->cut += tally->cut;
     counts->abandoned += tally->abandoned;
+    counts->discarded += tally->discarded;
     counts->steps += tally->steps;
     counts->interleaved += tally->interleaved;
     counts->forks += tally->forks;

@@ -1,6 +1,7 @@
 // What a command found out, apart from any way of presenting it.
 #pragma once
 
+#include "tool/search/extent.h"
 #include "tool/trace/trace.h"
 
 #include <jansson.h>
@@ -9,11 +10,12 @@ enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_ERROR }; // also the exit sta
 
 // `struct tally`, over all jobs.
 struct counts {
-    uint64_t schedules, failing, cut, abandoned;
+    uint64_t schedules, failing, cut, abandoned, discarded;
     uint64_t steps, interleaved, forks, workers, digest;
     uint64_t distinct; // schedules; counted only when a search ends
     bool distinct_is_estimate;
     double seconds;
+    struct extent extent;
 };
 
 void counts_add(struct counts *counts, const struct tally *tally);
@@ -36,6 +38,7 @@ struct minimized {
 struct summary {
     GError *error;
     struct counts counts;
+    bool is_verified; // of a pass: no schedule fails
     bool has_seed, has_digest;
     uint64_t seed;
     GPtrArray *caveats; // of char *

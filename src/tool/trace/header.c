@@ -15,6 +15,7 @@ static const struct schema model_members[] = {
     MEMBER("cpus", INTEGER, model, cpus, NULL),
     MEMBER("spurious", INTEGER, model, spurious, NULL),
     MEMBER("unlock_steps", FLAG, model, unlock_steps, NULL),
+    MEMBER("fine_steps", FLAG, model, fine_steps, NULL),
     {0},
 };
 

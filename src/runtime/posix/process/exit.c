@@ -9,7 +9,7 @@
 
 // Threads that are still running may do anything up to the very end.
 static void take_exit_step(uintptr_t site) {
-    if (UNLIKELY(engine.live_count > 1))
+    if (UNLIKELY(engine_has_company()))
         engine_step(OP_EXIT, 0, site);
 }
 
@@ -30,7 +30,7 @@ void exit_boot(void) {
 void exit_process(int status, uintptr_t site) {
     if (UNLIKELY(exit_prelude) && status == 0 && !run_is_detached())
         exit_prelude(site);
-    if (UNLIKELY(engine.live_count > 1))
+    if (UNLIKELY(engine_has_company()))
         take_exit_step(exit_site = site);
     REAL(exit)(status);
     __builtin_unreachable();

@@ -26,7 +26,7 @@ long signal_set_action(struct call *call) {
     int number = (int)call->a;
     if (!signals_is_number(number) || (call->b && (number == SIGKILL || number == SIGSTOP)))
         return -EINVAL;
-    if (call->b && engine.live_count > 1)
+    if (call->b && engine_has_company())
         engine_step(OP_SYSTEM_CALL, 0, call->site);
     struct kernel_action before = signal_state.actions[number];
     if (call->b) {
@@ -53,7 +53,7 @@ static long set_mask(int how, const signal_set *set, signal_set *before, signal_
         signal_set wanted = how == SIG_BLOCK     ? mask | given
                             : how == SIG_UNBLOCK ? mask & ~given
                                                  : given;
-        if (wanted != mask && engine.live_count > 1)
+        if (wanted != mask && engine_has_company())
             engine_step(OP_SIGNAL_MASK, SIGNALS_OBJECT, site);
         signals_block_only(wanted);
     }

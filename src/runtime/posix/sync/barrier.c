@@ -34,7 +34,7 @@ EXPORT int pthread_barrier_wait(pthread_barrier_t *object) {
             queue_dismiss(&workers[seat]);
         engine_resume((uintptr_t)barrier, CALLER);
     } else {
-        wait_until(&(struct wait){OP_WAKE, (uintptr_t)barrier, CALLER, .is_ready = is_open,
+        wait_until(&(struct wait){OP_LEAVE, (uintptr_t)barrier, CALLER, .is_ready = is_open,
                                   .context = &passage},
                    NEVER);
     }

@@ -46,11 +46,13 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t d
     thread->relock = NULL;
     if (LIKELY(mutex_is_simple(mutex) && mutex_is_mine(mutex))) {
         thread->relock = mutex;
+        engine_let_go((uintptr_t)mutex);
         mutex_give_up(mutex);
     } else {
         int error = mutex_release(mutex);
         if (error)
             return error;
+        self->step.other = 0; // it takes the mutex in a step of its own
     }
     if (UNLIKELY(engine_choose_spurious()))
         return relock(mutex, WAKE_READY, site);
@@ -72,7 +74,7 @@ int condition_wait_by(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid
     return condition_wait(condition, mutex, time_deadline(clock, time), site);
 }
 
-// The waiter goes straight to its mutex's queue. Returns whether it can step now.
+// The waiter goes straight to its mutex's queue. Returns whether it may be able to step now.
 static bool wake_waiter(struct worker *worker) {
     struct thread *thread = thread_of(worker);
     thread->woken = true;
@@ -81,7 +83,7 @@ static bool wake_waiter(struct worker *worker) {
         return true;
     bool is_free = !thread->relock->__data.__owner;
     queue_join(queue_of((uintptr_t)thread->relock), worker, is_free);
-    return is_free;
+    return is_free || engine.fine_steps;
 }
 
 static bool wake_waiters(const struct queue *queue, enum operation operation) {

@@ -27,7 +27,9 @@ static bool has_changed(void *context) {
 static long wait_on(struct call *call, uint32_t bits, uint64_t deadline) {
     const uint32_t *word = (const uint32_t *)call->a;
     struct thread *thread = thread_self();
-    engine_step(OP_FUTEX_WAIT, (uintptr_t)word, call->site);
+    engine.current->step =
+        (struct step){call->site, (uintptr_t)word, 0, sizeof *word, OP_FUTEX_WAIT};
+    engine_proceed();
     for (;;) {
         order_acquire((uintptr_t)word);
         if (has_changed(call))
@@ -119,6 +121,8 @@ static long wake_call(struct call *call, int command, uint32_t bits) {
     bool has_second = command != FUTEX_WAKE && command != FUTEX_WAKE_BITSET;
     // Whatever the caller did to the word is already there for others to see.
     order_release((uintptr_t)word);
+    if (call->trap) // and it was libc that did it, unseen
+        engine_touch((uintptr_t)word, ACCESS_WRITE);
     queue_recheck((uintptr_t)word);
     engine.current->step =
         (struct step){call->site, (uintptr_t)word, has_second ? call->e : 0, 1, OP_FUTEX_WAKE};

@@ -152,6 +152,7 @@ int mutex_release(pthread_mutex_t *mutex) {
         if (mutex->__data.__nusers == INCONSISTENT)
             mutex->__data.__nusers = UNRECOVERABLE;
     }
+    engine_let_go((uintptr_t)mutex);
     mutex_give_up(mutex);
     return 0;
 }
@@ -192,6 +193,7 @@ void mutex_abandon_all(void) {
     for (pthread_mutex_t *mutex; (mutex = thread_self()->robust);) {
         unlink_robust(mutex);
         mutex->__data.__nusers = INCONSISTENT;
+        engine_touch((uintptr_t)mutex, ACCESS_WRITE);
         mutex_give_up(mutex);
     }
 }

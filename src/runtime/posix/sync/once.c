@@ -13,13 +13,13 @@ static bool is_at_rest(void *once) {
 
 void once_run(pthread_once_t *once, void (*routine)(void), uintptr_t site) {
     struct wait wait = {OP_ONCE, (uintptr_t)once, site, .is_ready = is_at_rest, .context = once};
-    if (*once & DONE) {
-        engine_touch((uintptr_t)once, ACCESS_READ);
-    } else if (engine.live_count > 1 && !engine.muted) {
+    if ((!(*once & DONE) || engine.fine_steps) && engine_has_company() && !engine.muted) {
         // Whoever is picked first runs the routine, and the rest find that out when they are.
         do
             wait_until(&wait, NEVER);
         while (!is_at_rest(once));
+        if (*once & DONE)
+            engine_only_read();
     }
     order_acquire((uintptr_t)once);
     if (*once & DONE)

@@ -26,13 +26,17 @@ static uintptr_t reads_of(const pthread_rwlock_t *lock) {
     return (uintptr_t)lock + 1;
 }
 
+static bool prefers_writers(const pthread_rwlock_t *lock) {
+    return lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
+
 static bool can_write(void *lock) {
     return !has_writer(lock) && !readers_of(lock);
 }
 
 static bool can_read(void *context) {
     const pthread_rwlock_t *lock = context;
-    if (lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP && readers_of(lock))
+    if (prefers_writers(lock) && readers_of(lock))
         FOR_EACH_SEAT (seat, &queue_of((uintptr_t)lock)->members)
             if (workers[seat].step.operation == OP_WRITE_LOCK)
                 return false;
@@ -43,6 +47,8 @@ static int attempt(pthread_rwlock_t *lock, enum operation operation) {
     int error = operation == OP_WRITE_LOCK ? REAL(pthread_rwlock_trywrlock)(lock)
                 : can_read(lock)           ? REAL(pthread_rwlock_tryrdlock)(lock)
                                            : EBUSY;
+    if (prefers_writers(lock))
+        engine_touch((uintptr_t)lock, ACCESS_WRITE);
     queue_recheck((uintptr_t)lock);
     if (!error)
         order_acquire((uintptr_t)lock);
@@ -57,6 +63,9 @@ static int lock_until(pthread_rwlock_t *lock, enum operation operation, uint64_t
         return EDEADLK;
     struct wait wait = {operation, (uintptr_t)lock, site, .context = lock,
                         .is_ready = operation == OP_WRITE_LOCK ? can_write : can_read};
+    wait_arrive(lock, site);
+    if (operation == OP_WRITE_LOCK && prefers_writers(lock)) // from now on, it holds readers back
+        engine_touch((uintptr_t)lock, ACCESS_WRITE);
     for (;;) {
         int timed_out = wait_until(&wait, deadline), error = attempt(lock, operation);
         if (error != EBUSY || timed_out)
@@ -119,9 +128,12 @@ EXPORT int pthread_rwlock_clockwrlock(pthread_rwlock_t *lock, clockid_t clock,
 EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
     // Readers overlap, so what one does just before it unlocks is not hidden from the others.
     if (engine.unlock_steps || !is_my_write(lock))
-        engine_step(OP_UNLOCK, (uintptr_t)lock, CALLER);
+        engine_step(is_my_write(lock) ? OP_UNLOCK : OP_READ_UNLOCK, (uintptr_t)lock, CALLER);
     if (!is_my_write(lock) && !readers_of(lock))
         run_fail(FAILURE_MISUSE, "a read-write lock is unlocked by a thread that does not hold it");
+    engine_let_go((uintptr_t)lock);
+    if (prefers_writers(lock)) // the last reader to go lets others in
+        engine_touch((uintptr_t)lock, ACCESS_WRITE);
     order_release(is_my_write(lock) ? (uintptr_t)lock : reads_of(lock));
     int error = REAL(pthread_rwlock_unlock)(lock);
     queue_recheck((uintptr_t)lock);

@@ -33,6 +33,7 @@ static int take_until(sem_t *semaphore, uint64_t deadline, uintptr_t site) {
                         .is_ready = is_positive,
                         .context = semaphore,
                         .kind = deadline == NEVER ? WAIT_RESTARTABLE : WAIT_INTERRUPTIBLE};
+    wait_arrive(semaphore, site);
     int error;
     do
         error = wait_until(&wait, deadline);

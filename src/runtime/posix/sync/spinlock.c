@@ -22,6 +22,7 @@ static int attempt(pthread_spinlock_t *lock) {
 EXPORT int pthread_spin_lock(pthread_spinlock_t *lock) {
     struct wait wait = {OP_SPIN_LOCK, (uintptr_t)lock, CALLER, .is_ready = is_free,
                         .context = (void *)lock};
+    wait_arrive((const void *)lock, CALLER);
     do
         wait_until(&wait, NEVER);
     while (attempt(lock));
@@ -41,6 +42,8 @@ EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock) {
 EXPORT int pthread_spin_unlock(pthread_spinlock_t *lock) {
     if (engine.unlock_steps)
         engine_step(OP_UNLOCK, (uintptr_t)lock, CALLER);
+    if (!is_free((void *)lock))
+        engine_let_go((uintptr_t)lock);
     order_release((uintptr_t)lock);
     __atomic_store_n(lock, UNLOCKED, __ATOMIC_RELEASE);
     queue_recheck((uintptr_t)lock);

@@ -46,16 +46,29 @@ struct worker *thread_find(pthread_t handle) {
     return worker && thread_of(worker)->state != THREAD_JOINED ? worker : NULL;
 }
 
+// The last thread to end calls exit. That is main, unless main ends here, after which all ends are
+// rivals. A worker of the library's can be neither joined nor cancelled.
+static NOINLINE void take_last_step(const struct worker *self) {
+    if (!thread_of(self)->is_spawned) {
+        engine_step(OP_END, worker_object(self), self->step.site);
+        engine_let_go(worker_object(self));
+    }
+    if (self == workers)
+        engine_touch(0, ACCESS_ALL);
+    thread_note_rest();
+}
+
 void thread_finish(void) {
     struct worker *self = engine.current;
     struct thread *thread = thread_of(self);
     if (UNLIKELY(thread->robust))
         mutex_abandon_all();
+    if (UNLIKELY(engine.fine_steps))
+        take_last_step(self);
     if (UNLIKELY(engine.live_count == engine.idle_count + 1))
         exit_process(0, self->step.site);
     thread->finished = true;
     order_release(worker_object(self));
-    engine_touch(worker_object(self), ACCESS_WRITE);
     if (thread->state == THREAD_AWAITED)
         queue_open(queue_of(worker_object(self)));
     else if (thread->state == THREAD_DETACHED)
@@ -105,6 +118,7 @@ struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool conti
     struct worker *worker = worker_create(&request, enter, code, continues);
     if (LIKELY(worker)) {
         thread_enlist(worker, THREAD_DETACHED);
+        thread_of(worker)->is_spawned = true;
         thread_of(worker)->routine = routine;
     }
     return worker;
@@ -119,7 +133,7 @@ int thread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*r
     engine_commence();
     struct fiber_request request = {0};
     attributes_request(attributes, &request);
-    if (engine.live_count > 1)
+    if (engine_has_company())
         engine_step(OP_CREATE, WORKER_OBJECT + engine.created, site);
     struct worker *worker = worker_create(&request, enter, (uintptr_t)routine, false);
     if (UNLIKELY(!worker))

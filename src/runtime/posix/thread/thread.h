@@ -20,6 +20,7 @@ struct thread {
     enum thread_state state;
     enum disturbance disturbance;
     bool finished;
+    bool is_spawned; // by thread_spawn
     bool cancel_pending, cancel_disabled, cancel_async;
     bool woken;                   // from a condition or a futex
     uint32_t futex_bits;          // of its futex wait
@@ -68,6 +69,12 @@ void thread_enlist(struct worker *worker, enum thread_state state);
 // A detached thread with default attributes, made with no step; NULL if there is no room. The
 // caller may set its `value`. The other arguments are those of worker_create.
 struct worker *thread_spawn(void *(*routine)(void *), uintptr_t code, bool continues);
+
+// The running thread has nothing more to do, which ends the process if it is the last.
+INLINE void thread_note_rest(void) {
+    if (UNLIKELY(threads[0].finished))
+        engine_touch(worker_object(workers), ACCESS_WRITE);
+}
 
 // Ends the running thread, whose destructors have run.
 _Noreturn void thread_finish(void);

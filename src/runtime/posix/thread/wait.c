@@ -20,6 +20,16 @@ static uint64_t next_look(enum operation operation, uint64_t deadline) {
     return heeds_timers ? lesser(deadline, clock_next_alarm()) : deadline;
 }
 
+// No object is smaller than four bytes.
+static uintptr_t doorway_of(uintptr_t object) {
+    return object + 2;
+}
+
+void wait_arrive(const void *object, uintptr_t site) {
+    if (UNLIKELY(engine.fine_steps))
+        engine_step(OP_ARRIVE, doorway_of((uintptr_t)object), site);
+}
+
 int wait_until(const struct wait *wait, uint64_t deadline) {
     predicate *is_ready = wait->is_ready ? wait->is_ready : never;
     uintptr_t queue = wait->queue ? wait->queue : wait->object;
@@ -38,9 +48,10 @@ int wait_until(const struct wait *wait, uint64_t deadline) {
 }
 
 void wait_destroy(const void *object, const char *noun, uintptr_t site) {
-    if (engine.live_count == 1)
+    if (!engine_has_company())
         return;
     engine_step(OP_DESTROY, (uintptr_t)object, site);
+    engine_touch(doorway_of((uintptr_t)object), ACCESS_WRITE);
     if (queue_of((uintptr_t)object)->length)
         run_fail(FAILURE_MISUSE, "a %s is destroyed while a thread waits for it", noun);
 }

@@ -21,5 +21,8 @@ struct wait {
 // Takes one step, when the predicate holds or the wait ends. Returns 0, ETIMEDOUT or EINTR.
 int wait_until(const struct wait *wait, uint64_t deadline);
 
+// Precedes a wait for an object that has no other way to tell that it has been destroyed.
+void wait_arrive(const void *object, uintptr_t site);
+
 // Takes the step at which an object is destroyed, which nobody may be waiting for.
 void wait_destroy(const void *object, const char *noun, uintptr_t site);
