@@ -97,6 +97,7 @@ void clock_reach(uint64_t deadline) {
     if (deadline <= clock_now())
         return;
     clock_state.allowance -= lesser(clock_state.allowance, deadline - clock_state.now);
+    clock_state.idle += deadline - clock_state.now;
     clock_state.now = deadline;
     clock_ring_alarms();
 }
@@ -129,6 +130,7 @@ bool clock_pass(uint64_t nanoseconds) {
             run_abandon(CAVEAT_ABANDONED);
     }
     clock_state.now += nanoseconds;
+    clock_state.idle += seats_count(&engine_sets.ready) ? 0 : nanoseconds;
     // A periodic alarm that wakes nobody would otherwise go on for ever, with no step to count.
     if (++clock_state.passes >= plan.model.max_steps)
         run_cut();

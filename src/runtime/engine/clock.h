@@ -23,6 +23,7 @@ struct clock {
     uint64_t allowance; // what is left of it
     struct alarm *alarms;
     uint64_t passes;
+    uint64_t idle;     // the part of `now` in which no worker ran
     uint32_t readings; // by the program, since the stall search last looked
     bool stopped;      // by the stall search
     bool held_back;    // a deadline could not come early, for want of allowance
@@ -35,6 +36,16 @@ uint64_t clock_now(void);
 
 // The program looks at the clock, which is a step.
 uint64_t clock_read(uintptr_t site);
+
+// Accounts for work that takes much longer than a step.
+INLINE void clock_spend(uint64_t nanoseconds) {
+    clock_state.now += nanoseconds;
+}
+
+// The processor time that the program has used.
+INLINE uint64_t clock_busy(void) {
+    return clock_now() - clock_state.idle;
+}
 
 // `nanoseconds` from now, short of NEVER.
 uint64_t clock_after(uint64_t nanoseconds);

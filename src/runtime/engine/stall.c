@@ -52,6 +52,7 @@ static struct {
 void stall_suspect(enum operation operation) {
     if (engine.solitude)
         return;
+    stall_state.saw_cycle |= operation == OP_SPIN;
     if (operation == OP_SPIN)
         stall_state.next_probe = 0;
     else if (stall_state.next_probe > stall_state.rest_until)

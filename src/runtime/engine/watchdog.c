@@ -122,9 +122,13 @@ static bool is_spinning(const ucontext_t *context) {
     return recurs(stretch.memories, &stretch.memory_count, hash_memory(context, hash));
 }
 
+static bool is_near(uintptr_t site, uintptr_t other) {
+    return site - other + BUSY_SITE_BYTES < 2UL * BUSY_SITE_BYTES;
+}
+
 static bool is_known_busy(uintptr_t site) {
     for (size_t i = 0; i < MAX_BUSY_SITES && search->busy_sites[i]; i++)
-        if (site - search->busy_sites[i] + BUSY_SITE_BYTES < 2UL * BUSY_SITE_BYTES)
+        if (is_near(site, search->busy_sites[i]))
             return true;
     return false;
 }
@@ -159,9 +163,10 @@ static void judge(const ucontext_t *context) {
     uint64_t now = processor_time();
     if (!stretch.since)
         stretch.since = now;
+    bool is_suspect = is_known_busy(site) || (is_near(site, busy_site) && has_ready_rival());
     if (is_spinning(context))
         verdict = SPINNING;
-    else if ((now - stretch.since > BUSY_NANOSECONDS || is_known_busy(site)) && has_rivals())
+    else if ((now - stretch.since > BUSY_NANOSECONDS || is_suspect) && has_rivals())
         verdict = BUSY;
     else if (now - stretch.since > ENDLESS_NANOSECONDS && !run_is_detached())
         verdict = ENDLESS;
@@ -203,7 +208,7 @@ static NOINLINE void step_aside(uintptr_t site) {
     run_caveat(CAVEAT_BUSY, "");
     stall_stay_fair();
     if (run_is_detached())
-        clock_reach(clock_after(BUSY_NANOSECONDS));
+        clock_spend(BUSY_NANOSECONDS);
     else if (!has_ready_rival())
         clock_pass(BUSY_NANOSECONDS);
     uint32_t steps = 0;

@@ -34,6 +34,7 @@ struct header {
 
 static RUN_STATE struct {
     size_t common_used;
+    size_t common_withheld; // by heap_limit
     uint32_t nursery_used[NURSERIES];
     struct header *free_chunks[CLASSES];
 } heap;
@@ -75,7 +76,7 @@ static uintptr_t carve(uint32_t seat, size_t bytes) {
         nurseries_extent = lesser(nurseries_extent, COMMON - LAYOUT_HEAP);
         return LAYOUT_HEAP + offset;
     }
-    if (bytes + PAGE_BYTES > COMMON_BYTES - heap.common_used)
+    if (heap.common_used + bytes + PAGE_BYTES > COMMON_BYTES - heap.common_withheld)
         return 0;
     heap.common_used += bytes;
     common_extent = greater(common_extent, heap.common_used + PAGE_BYTES);
@@ -124,6 +125,10 @@ void heap_free(void *block) {
 size_t heap_capacity(const void *block) {
     const struct header *header = (const struct header *)block - 1;
     return class_bytes(header->size_class) - header->padding - sizeof *header;
+}
+
+void heap_limit(size_t bytes) {
+    heap.common_withheld = COMMON_BYTES - lesser(bytes, COMMON_BYTES);
 }
 
 void heap_track(void) {

@@ -19,6 +19,9 @@ enum heap_status heap_status(const void *block);
 void heap_free(void *block);
 size_t heap_capacity(const void *block);
 
+// Refuses to grow much past `bytes` for the rest of the run.
+void heap_limit(size_t bytes);
+
 // Adds the heap to the snapshot.
 void heap_track(void);
 

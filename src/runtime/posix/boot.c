@@ -9,6 +9,7 @@
 #include "runtime/posix/process/finalizers.h"
 #include "runtime/posix/signal/signals.h"
 #include "runtime/posix/signal/traps.h"
+#include "runtime/posix/sync/glib.h"
 #include "runtime/posix/system/outside.h"
 #include "runtime/posix/thread/attributes.h"
 #include "runtime/posix/thread/cancel.h"
@@ -56,6 +57,8 @@ __attribute__((constructor)) static void boot(UNUSED int count, UNUSED char **ar
         plan.backend == BACKEND_THREADS || !has_guard || !(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE);
     if (fibers_on_threads)
         plan.reset = RESET_FORK;
+    environ = environment;
+    allocator_warm_up();
 }
 
 static void *call_main(UNUSED void *unused) {
@@ -117,6 +120,7 @@ static int32_t holder(const struct worker *worker) {
 
 static void before_snapshot(void) {
     thread_boot();
+    glib_prepare();
     streams_prepare();
     finalizers_prepare();
 }

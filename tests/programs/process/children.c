@@ -176,6 +176,16 @@ CASE(signals_both_ways) {
     assert(status_of(child) == -SIGTERM);
 }
 
+CASE(a_fault_signal_is_sent) {
+    signal(SIGABRT, catch);
+    pid_t child = fork();
+    while (child == 0 && !caught)
+        usleep(1000);
+    if (child == 0)
+        _exit(0);
+    assert(kill(child, SIGABRT) == 0 && status_of(child) == 0);
+}
+
 // A timeout must not fire before a slow child has had that much real time.
 // options: -n 2
 CASE(timeouts_keep_pace_with_a_child) {

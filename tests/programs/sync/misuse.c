@@ -57,7 +57,7 @@ CASE(destroy_awaited_condition) {
     pthread_cond_destroy(&condition);
 }
 
-// expect: pass
+// output: two different mutexes
 CASE(wait_with_two_mutexes) {
     static pthread_mutex_t other = PTHREAD_MUTEX_INITIALIZER;
     spawn(await_condition, &mutex);

@@ -53,6 +53,17 @@ CASE(robust_mutex_is_lost) {
     assert(pthread_mutex_lock(&mutex) == ENOTRECOVERABLE);
 }
 
+CASE(shared_robust_mutex_recovers) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutex_init(&mutex, &attributes);
+    join(spawn(die_holding, NULL));
+    assert(pthread_mutex_lock(&mutex) == EOWNERDEAD && pthread_mutex_consistent(&mutex) == 0);
+    assert(pthread_mutex_unlock(&mutex) == 0);
+}
+
 static void *increment_locked(void *unused) {
     assert(pthread_mutex_lock(&mutex) == 0);
     increment_slowly();

@@ -89,6 +89,20 @@ CASE(timer_descriptor) {
     assert(poll(&(struct pollfd){timer, POLLIN, 0}, 1, 2000) == 0);
 }
 
+static void *check_own_time(void *unused) {
+    assert(from_now(CLOCK_THREAD_CPUTIME_ID, 0).tv_sec == 0);
+    return unused;
+}
+
+// options: -n 5
+CASE(processor_time) {
+    sleep(10);
+    assert(clock() < CLOCKS_PER_SEC);
+    while (clock() / CLOCKS_PER_SEC < 2)
+        continue;
+    join(spawn(check_own_time, NULL));
+}
+
 static atomic_int done;
 
 static void *finish(void *unused) {

@@ -41,8 +41,19 @@ void allocator_boot(void) {
                                         dlsym(RTLD_NEXT, "posix_memalign"),
                                         dlsym(RTLD_NEXT, "free"),
                                         dlsym(RTLD_NEXT, "malloc_usable_size")};
-    if (foreign.malloc || executable_defines(dlsym(RTLD_DEFAULT, "malloc")))
+    // RTLD_DEFAULT would start with the runtime itself.
+    if (foreign.malloc || executable_defines(dlsym(_r_debug.r_map, "malloc")))
         run_caveat(CAVEAT_OWN_ALLOCATOR, "");
+}
+
+void allocator_warm_up(void) {
+    if (!job->caveats[CAVEAT_OWN_ALLOCATOR].raised)
+        return;
+    void *(*take)(size_t) = dlsym(_r_debug.r_map, "malloc");
+    void (*give_back)(void *) = dlsym(_r_debug.r_map, "free");
+    engine.muted = true;
+    give_back(take(1));
+    engine.muted = false;
 }
 
 static bool is_foreign(const void *block) {

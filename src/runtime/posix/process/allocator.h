@@ -2,3 +2,7 @@
 #pragma once
 
 void allocator_boot(void);
+
+// Has the program's own allocator set itself up, if it has one. Otherwise the files that it reads
+// would bring on the snapshot, which needs memory, while it holds its locks.
+void allocator_warm_up(void);

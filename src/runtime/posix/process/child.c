@@ -1,5 +1,6 @@
 #include "runtime/posix/process/child.h"
 
+#include "runtime/engine/clock.h"
 #include "runtime/engine/stall.h"
 #include "runtime/machine/pages.h"
 #include "runtime/machine/snapshot.h"
@@ -14,7 +15,7 @@
 #include <sched.h>
 #include <sys/wait.h>
 
-enum { MAX_CHILDREN = 4096 };
+enum { MAX_CHILDREN = 4096, START_NANOSECONDS = 1000000 };
 
 // A run that starts a child is the last in its process, so none of this is ever reset.
 static bool was_started;
@@ -79,6 +80,7 @@ long child_clone(struct call *call) {
     snapshot_taint();
     stall_note_progress();
     was_started = true;
+    clock_spend(START_NANOSECONDS);
     long result = start(call);
     if (result == 0)
         carry_on_in_child();

@@ -5,10 +5,13 @@
 #include "runtime/machine/cycles.h"
 #include "runtime/machine/guard.h"
 #include "runtime/machine/snapshot.h"
+#include "runtime/machine/tls.h"
 #include "runtime/machine/venture.h"
 #include "runtime/posix/process/failure.h"
 #include "runtime/posix/signal/signals.h"
 #include "runtime/posix/system/call.h"
+
+#include <asm/prctl.h>
 
 static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
 
@@ -20,6 +23,9 @@ static struct {
     siginfo_t info;
     greg_t stack;
 } forwarded_fault;
+
+// A signal that is usually a fault, and so is never blocked, but which another process sent.
+static siginfo_t sent_fault;
 
 static long serve(ucontext_t *context, long number) {
     const greg_t *registers = context->uc_mcontext.gregs;
@@ -78,6 +84,11 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     if (number == SIGSEGV && was_provoked(info, registers))
         return;
+    bool was_sent = info->si_code <= SI_USER && info->si_pid != KERNEL(getpid);
+    if (was_sent && signal_state.actions[number].handler != (uintptr_t)SIG_DFL) {
+        sent_fault = *info;
+        return;
+    }
     uintptr_t stack = registers[REG_RSP];
     bool is_overflow = number == SIGSEGV && (uintptr_t)info->si_addr - stack + PAGE_BYTES < 1 << 16;
     if (has_handler_for(number, is_overflow)) {
@@ -90,6 +101,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     kernel_mask(kernel_deferred);
     venture_recover();
+    if (tls_current() != engine.current->fiber.thread_pointer) // the program has overwritten it
+        KERNEL(arch_prctl, ARCH_SET_FS, workers[0].fiber.thread_pointer);
     failure_by_signal(info, context);
 }
 
@@ -120,6 +133,11 @@ void traps_rearm(void) {
 }
 
 bool traps_take_deferred(siginfo_t *info) {
+    if (sent_fault.si_signo) {
+        *info = sent_fault;
+        sent_fault.si_signo = 0;
+        return true;
+    }
     return KERNEL(rt_sigtimedwait, &kernel_deferred, info, &(struct timespec){0},
                   sizeof kernel_deferred) > 0;
 }

@@ -20,6 +20,22 @@ struct watch {
     unsigned signals;
 };
 
+// The count starts anywhere, since a condition may be destroyed and made anew before a waiter in
+// another process has looked.
+static NOINLINE unsigned start_count(pthread_cond_t *condition) {
+    unsigned start = hash_pair(engine.current->id, engine.choice_count) >> 34 | 1;
+    atomic_compare_exchange_strong(signals_of(condition), &(unsigned){0}, start);
+    return *signals_of(condition);
+}
+
+// glibc's fields are unused in a private condition, and one holds the mutex of its latest wait.
+static void bind_mutex(pthread_cond_t *condition, pthread_mutex_t *mutex) {
+    pthread_mutex_t **bound = (pthread_mutex_t **)condition + 1;
+    if (UNLIKELY(*bound != mutex) && queue_of((uintptr_t)condition)->length)
+        run_fail(FAILURE_MISUSE, "a condition variable is awaited with two different mutexes");
+    *bound = mutex;
+}
+
 static bool was_signalled(void *context) {
     const struct watch *watch = context;
     return *signals_of(watch->condition) != watch->signals;
@@ -41,7 +57,10 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t d
     self->step = (struct step){site, (uintptr_t)condition, (uintptr_t)mutex, 1, OP_WAIT};
     engine_proceed();
     cancel_test();
-    struct watch watch = {condition, *signals_of(condition)};
+    bool is_shared = UNLIKELY(condition->__data.__wrefs & CONDITION_SHARED);
+    struct watch watch = {condition, is_shared ? start_count(condition) : 0};
+    if (!is_shared)
+        bind_mutex(condition, mutex);
     thread->woken = false;
     thread->relock = NULL;
     if (LIKELY(mutex_is_simple(mutex) && mutex_is_mine(mutex))) {
@@ -57,7 +76,7 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, uint64_t d
     if (UNLIKELY(engine_choose_spurious()))
         return relock(mutex, WAKE_READY, site);
     self->step.operation = OP_WAKE;
-    if (UNLIKELY(condition->__data.__wrefs & CONDITION_SHARED))
+    if (is_shared)
         return relock(mutex, queue_await((uintptr_t)condition, was_signalled, &watch, deadline),
                       site);
     enum wake wake = queue_wait(queue_of((uintptr_t)condition), false, deadline);
@@ -107,6 +126,7 @@ int condition_wake(pthread_cond_t *condition, enum operation operation, uintptr_
     if (UNLIKELY(plan.replay))
         story_set_value(operation == OP_SIGNAL ? queue->length > 0 : queue->length);
     if (UNLIKELY(condition->__data.__wrefs & CONDITION_SHARED)) {
+        start_count(condition);
         ++*signals_of(condition);
         FOR_EACH_SEAT (seat, &queue->members)
             queue_dismiss(&workers[seat]);

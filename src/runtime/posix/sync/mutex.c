@@ -47,6 +47,9 @@ static int attempt(pthread_mutex_t *mutex) {
         queue_recheck((uintptr_t)mutex);
         if (error != EBUSY)
             order_acquire((uintptr_t)mutex);
+        if ((!error || error == EOWNERDEAD) && mutex->__data.__kind & MUTEX_ROBUST &&
+            mutex->__data.__count == 1)
+            thread_traits(engine.current)->shared_robust = mutex->__data.__list.__prev;
         return error;
     }
     if (mutex_is_mine(mutex) && type_of(mutex) == PTHREAD_MUTEX_RECURSIVE)
@@ -189,7 +192,19 @@ int mutex_destroy(pthread_mutex_t *mutex, uintptr_t site) {
     return 0;
 }
 
+// What the kernel does for a real thread. The low bit of a link marks priority inheritance.
+static void abandon_shared(void *const *head) {
+    for (uintptr_t link = (uintptr_t)*head; (link &= ~1UL) != (uintptr_t)head;) {
+        pthread_mutex_t *mutex = (void *)(link - offsetof(pthread_mutex_t, __data.__list.__next));
+        link = (uintptr_t)mutex->__data.__list.__next;
+        __atomic_store_n(&mutex->__data.__lock, FUTEX_OWNER_DIED, __ATOMIC_RELEASE);
+        queue_recheck((uintptr_t)mutex);
+    }
+}
+
 void mutex_abandon_all(void) {
+    if (thread_traits(engine.current)->shared_robust)
+        abandon_shared(thread_traits(engine.current)->shared_robust);
     for (pthread_mutex_t *mutex; (mutex = thread_self()->robust);) {
         unlink_robust(mutex);
         mutex->__data.__nusers = INCONSISTENT;

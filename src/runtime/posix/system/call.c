@@ -11,6 +11,7 @@
 #include "runtime/posix/process/exec.h"
 #include "runtime/posix/process/exit.h"
 #include "runtime/posix/process/identity.h"
+#include "runtime/posix/process/limits.h"
 #include "runtime/posix/process/memory.h"
 #include "runtime/posix/signal/calls.h"
 #include "runtime/posix/sync/futex.h"
@@ -28,7 +29,6 @@ enum { FIRST_RETRY_NANOSECONDS = 1000000, LAST_RETRY_NANOSECONDS = 250000000 };
 
 // How much of the world outside the run's own memory a call involves.
 enum scope {
-    SCOPE_UNKNOWN, // it may change the process in a way that cannot be undone
     SCOPE_KERNEL,  // its handler deals with whatever it changes
     SCOPE_QUERY,   // it changes nothing, so it may come before the snapshot
     SCOPE_VIRTUAL, // and the kernel never sees it
@@ -99,6 +99,7 @@ static long yield(struct call *call) {
     return 0;
 }
 
+// It may change the process in a way that cannot be undone.
 static long pass_unknown(struct call *call) {
     engine_commence();
     snapshot_taint();
@@ -132,9 +133,11 @@ static const struct row {
 };
 
 long call_dispatch(struct call *call) {
-    if ((unsigned long)call->number >= COUNT_OF(rows) || !rows[call->number].scope)
-        return pass_unknown(call);
-    const struct row *row = &rows[call->number];
+    static const struct row unknown = {pass_unknown, SCOPE_KERNEL};
+    bool is_known = (unsigned long)call->number < COUNT_OF(rows) && rows[call->number].handler;
+    const struct row *row = is_known ? &rows[call->number] : &unknown;
+    if (UNLIKELY(engine.muted && !engine.commenced && row->scope == SCOPE_KERNEL))
+        return attempt(call); // on the runtime's behalf
     if (row->scope == SCOPE_KERNEL)
         engine_commence();
     if (row->scope != SCOPE_VIRTUAL)

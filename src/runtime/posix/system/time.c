@@ -12,7 +12,8 @@ enum {
     SECOND = 1000000000,
     UPTIME_SECONDS = 100000, // what the monotonic clocks start from
     FOREVER_SECONDS = 10 * 366 * 86400,
-    TICK = SECOND / 100, // of times(2)
+    TICK = SECOND / 100,  // of times(2)
+    THREAD_CLOCK_BIT = 4, // in an id that also holds the thread's
 };
 
 // Negative ids name the processor time of a process or a thread.
@@ -77,7 +78,23 @@ struct timespec time_until(uint64_t deadline) {
     return time_split(deadline - lesser(deadline, clock_now()));
 }
 
+// A thread's own time counts from its first reading, and includes that of the others since.
+static uint64_t processor_time(clockid_t clock, uintptr_t site) {
+    clock_read(site);
+    const struct worker *worker = clock == CLOCK_THREAD_CPUTIME_ID ? engine.current
+                                  : clock < 0 && clock & THREAD_CLOCK_BIT
+                                      ? worker_find(~(clock >> 3))
+                                      : NULL;
+    if (!worker || worker == workers)
+        return clock_busy();
+    uint64_t *origin = &thread_traits(worker)->clock_origin;
+    *origin = *origin ? *origin : clock_busy() - 1;
+    return clock_busy() - *origin;
+}
+
 static struct timespec read_clock(clockid_t clock, uintptr_t site) {
+    if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+        return time_split(processor_time(clock, site));
     struct timespec time = time_split(clock_read(site));
     time.tv_sec += origin_of(clock);
     return time;
@@ -107,7 +124,7 @@ long time_query(struct call *call) {
     case SYS_times: {
         clock_t ticks = (clock_t)(clock_read(call->site) / TICK);
         if (call->a)
-            *(struct tms *)call->a = (struct tms){.tms_utime = ticks};
+            *(struct tms *)call->a = (struct tms){.tms_utime = (clock_t)(clock_busy() / TICK)};
         return ticks + (clock_t)UPTIME_SECONDS * (SECOND / TICK);
     }
     default:
@@ -165,5 +182,5 @@ EXPORT int timespec_get(struct timespec *time, int base) {
 }
 
 EXPORT clock_t clock(void) {
-    return (clock_t)(clock_read(CALLER) / (SECOND / CLOCKS_PER_SEC));
+    return (clock_t)(processor_time(CLOCK_PROCESS_CPUTIME_ID, CALLER) / (SECOND / CLOCKS_PER_SEC));
 }

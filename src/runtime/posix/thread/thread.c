@@ -61,7 +61,7 @@ static NOINLINE void take_last_step(const struct worker *self) {
 void thread_finish(void) {
     struct worker *self = engine.current;
     struct thread *thread = thread_of(self);
-    if (UNLIKELY(thread->robust))
+    if (UNLIKELY(thread->robust || thread->traits))
         mutex_abandon_all();
     if (UNLIKELY(engine.fine_steps))
         take_last_step(self);

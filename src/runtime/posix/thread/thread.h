@@ -37,9 +37,11 @@ struct thread {
 struct thread_traits {
     char name[16];
     int policy, priority;
-    uint64_t affinity; // the first CPUs that it may use, or 0 for all
+    uint64_t clock_origin; // the process's processor time when this thread's was first read
+    uint64_t affinity;     // the first CPUs that it may use, or 0 for all
     size_t guard_bytes;
     stack_t signal_stack;
+    void *shared_robust; // the head of glibc's list of the shared robust mutexes that it holds
     uint32_t *exit_word; // cleared and woken at its end, if glibc started it
 };
 
