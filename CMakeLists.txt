@@ -27,6 +27,7 @@ target_compile_options(heddle_options INTERFACE
 add_subdirectory(src/library)
 add_subdirectory(src/runtime)
 add_subdirectory(src/tool)
+add_subdirectory(src/wrappers)
 
 if(HEDDLE_TESTS)
   enable_testing()

@@ -1,6 +1,7 @@
 """Checks one program in programs/ against the lines at its top: run_program.py FILE"""
 
 import itertools
+import os
 import re
 import shlex
 import subprocess
@@ -9,6 +10,8 @@ import unittest
 from pathlib import Path
 
 from harness import HEDDLE, HeddleTest
+
+CXX_COMPILERS = {"gcc": "g++", "clang": "clang++"}
 
 
 def link_flags(words: list[str]) -> list[str]:
@@ -41,6 +44,16 @@ class Program(HeddleTest):
         return tuple(self.words("compiler"))
 
     def runTest(self) -> None:
+        if self.words("build") != ["instrumented"]:
+            return self.build_and_check()
+        for name in self.words("compiler") or ["gcc"]:
+            os.environ.update(HEDDLE_CC=name, HEDDLE_CXX=CXX_COMPILERS[name])
+            header = self.header
+            with self.subTest(name):
+                self.build_and_check()
+            self.header = header
+
+    def build_and_check(self) -> None:
         binary = self.build(self.source, *link_flags(self.words("libs")), compiler=self.compiler())
         if not self.cases:
             self.check(binary)

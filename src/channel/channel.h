@@ -47,6 +47,8 @@ enum {
     MAX_MODULES = 512,
     MAX_SIGNATURES = 256,
     MAX_BUSY_SITES = 16,
+    MAX_SITES = 512, // that are promoted, and that are muted
+    SHOWN_LOCKS = 4,
     STACKED_EVENTS = 1 << 16, // a replay takes stacks for this many of its last choices
     MAX_ASIDES = 1 << 20,     // and keeps this many of its last asides
     MAX_HOMES = 1 << 20,
@@ -101,6 +103,14 @@ struct model {
     // not conflict with. None is left out as needless, the end of a thread is one, and they take
     // no time.
     bool fine_steps;
+
+    bool allow_races; // a race is no failure, and only promotes its sites
+    bool suppresses;  // the user gave suppressions
+    bool stack_steps; // a worker's volatile accesses to its own stack are steps
+
+    // Sites whose plain accesses are steps, and frames that suppress a race. 0 ends each list. An
+    // entry is a *location*: a hash of a module's name, above 32 bits of offset.
+    uint64_t promoted[MAX_SITES], muted[MAX_SITES];
 };
 
 // What counts as the program's state: see runtime/strategy/kit/state.h.
@@ -111,6 +121,11 @@ struct recipe {
     enum strategy_id strategy;
     double parameters[MAX_PARAMETERS];
 };
+
+// Marks a muted location that suppresses a race only as the innermost frame.
+#define LOCATION_ON_TOP ((uint64_t)1 << 62)
+
+enum muting { MUTING_UNKNOWN, MUTING_NEVER, MUTING_ON_TOP, MUTING_ALWAYS };
 
 enum backend { BACKEND_FIBERS, BACKEND_THREADS };
 enum reset { RESET_IN_PLACE, RESET_FORK };
@@ -152,6 +167,14 @@ struct search {
 
     // A run all but reached the step limit while time was awaited, so later ones hurry the clock.
     _Atomic bool hurries;
+
+    // What runs have learned for the model's members of these names. Every addition changes the
+    // steps that later runs take, and is counted in `promotions`.
+    _Atomic uint64_t promoted[MAX_SITES];
+    _Atomic bool stack_steps;
+    _Atomic uint32_t promotions;
+
+    bool answers; // the tool attends to `job.question`
 
     // Loops that wait with no call and no repeating state, so that later runs preempt them sooner.
     _Atomic uintptr_t busy_sites[MAX_BUSY_SITES];
@@ -301,6 +324,22 @@ static inline uint64_t id_of_object(uintptr_t object) {
     return object >> 62 == 1 ? id_of_name(object << 10) : 0;
 }
 
+// One side of a race, a use after free or a thread-safety violation.
+struct witness {
+    enum operation operation;
+    int32_t worker; // NO_WORKER if nothing is known of this side
+    uint64_t size;  // in bytes; 0 if unknown
+    uint64_t after; // how many choices had been made; 0 if that was long before the end
+    uint32_t lock_count;
+    uintptr_t locks[SHOWN_LOCKS]; // the latest that the worker had taken and still held
+    struct stack stack;
+};
+
+struct conflict {
+    uintptr_t address; // a byte that both sides touch; 0 if the failure is of another kind
+    struct witness earlier, later;
+};
+
 // What a replay collects. It has one event for each of the outcome's choices.
 struct story {
     uint32_t worker_count;
@@ -310,6 +349,7 @@ struct story {
 
     uint64_t aside_count;
     struct aside asides[MAX_ASIDES]; // aside n is at `n % MAX_ASIDES`
+    struct conflict conflict;
     uint32_t home_count;
     struct home homes[MAX_HOMES];
 
@@ -364,6 +404,12 @@ struct job {
     uint64_t output_length;
     uint64_t input_length; // how much of the spool it read
     char output[OUTPUT_BYTES];
+
+    // Whether the suppressions match a return address. The tool answers, then clears the address.
+    struct {
+        _Atomic uintptr_t address;
+        _Atomic enum muting answer;
+    } question;
 
     struct caveat caveats[CAVEAT_KIND_COUNT];
     uint32_t module_count;

@@ -19,3 +19,8 @@ set_target_properties(heddle_runtime PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/machine/run_state.ld)
 install(TARGETS heddle_runtime LIBRARY DESTINATION ${HEDDLE_RUNTIME_DIR})
+
+# The race detector follows frame pointers from its own code into the program's.
+file(GLOB memory_sources CONFIGURE_DEPENDS memory/*.c)
+set_source_files_properties(${memory_sources} PROPERTIES
+  COMPILE_OPTIONS "-fno-omit-frame-pointer;-momit-leaf-frame-pointer")

@@ -20,29 +20,24 @@ HOOK(void, __tsan_atomic_thread_fence, UNUSED int order) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
-// Whatever arguments these are given stay in their registers.
-#define IDLE(name)                                                                                 \
-    HOOK(void, name, void) {                                                                       \
-    }
-
 #define IDLE_ACCESSES(size)                                                                        \
-    IDLE(__tsan_read##size)                                                                        \
-    IDLE(__tsan_write##size)                                                                       \
-    IDLE(__tsan_unaligned_read##size)                                                              \
-    IDLE(__tsan_unaligned_write##size)                                                             \
-    IDLE(__tsan_volatile_read##size)                                                               \
-    IDLE(__tsan_volatile_write##size)                                                              \
-    IDLE(__tsan_unaligned_volatile_read##size)                                                     \
-    IDLE(__tsan_unaligned_volatile_write##size)
+    IDLE_HOOK(__tsan_read##size)                                                                   \
+    IDLE_HOOK(__tsan_write##size)                                                                  \
+    IDLE_HOOK(__tsan_unaligned_read##size)                                                         \
+    IDLE_HOOK(__tsan_unaligned_write##size)                                                        \
+    IDLE_HOOK(__tsan_volatile_read##size)                                                          \
+    IDLE_HOOK(__tsan_volatile_write##size)                                                         \
+    IDLE_HOOK(__tsan_unaligned_volatile_read##size)                                                \
+    IDLE_HOOK(__tsan_unaligned_volatile_write##size)
 
 FOR_EACH_ACCESS_SIZE(IDLE_ACCESSES)
-IDLE(__tsan_init)
-IDLE(__tsan_func_entry)
-IDLE(__tsan_func_exit)
-IDLE(__tsan_read_range)
-IDLE(__tsan_write_range)
-IDLE(__tsan_vptr_read)
-IDLE(__tsan_vptr_update)
-IDLE(__tsan_atomic_signal_fence)
-IDLE(__tsan_ignore_thread_begin)
-IDLE(__tsan_ignore_thread_end)
+IDLE_HOOK(__tsan_init)
+IDLE_HOOK(__tsan_func_entry)
+IDLE_HOOK(__tsan_func_exit)
+IDLE_HOOK(__tsan_read_range)
+IDLE_HOOK(__tsan_write_range)
+IDLE_HOOK(__tsan_read_range_pc)
+IDLE_HOOK(__tsan_write_range_pc)
+IDLE_HOOK(__tsan_vptr_read)
+IDLE_HOOK(__tsan_vptr_update)
+IDLE_HOOK(__tsan_atomic_signal_fence)

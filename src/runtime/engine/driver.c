@@ -1,6 +1,7 @@
 #include "runtime/engine/driver.h"
 
 #include "runtime/engine/clock.h"
+#include "runtime/engine/order.h"
 #include "runtime/engine/run.h"
 #include "runtime/engine/stall.h"
 #include "runtime/engine/story.h"
@@ -141,6 +142,8 @@ static void run_once(void) {
         plan.model.unlock_steps || (search->unlock_steps && !plan.replay && !plan.trials);
     uint64_t slice = (uint64_t)plan.shard << 48;
     engine.fine_steps = plan.model.fine_steps;
+    if (UNLIKELY(order_listener))
+        order_listener->begin_run();
     engine.strategy = strategy_begin_run(hash_pair(plan.seed, slice + job->next_schedule));
     if (UNLIKELY(plan.replay))
         story_begin();

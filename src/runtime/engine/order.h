@@ -7,7 +7,9 @@
 
 struct order_listener {
     void (*release)(uintptr_t object);
-    void (*acquire)(uintptr_t object);
+    void (*acquire)(uintptr_t object); // a worker begins by acquiring its own object
+    void (*renew)(struct span span);
+    void (*begin_run)(void);
 };
 
 // Set only in a run of an exhaustive search. All but the last two concern the running step.
@@ -36,6 +38,12 @@ INLINE void order_release(uintptr_t object) {
 INLINE void order_acquire(uintptr_t object) {
     if (UNLIKELY(order_listener))
         order_listener->acquire(object);
+}
+
+// This memory has just been mapped, so earlier accesses to its addresses were to something else.
+INLINE void order_renew(struct span span) {
+    if (UNLIKELY(order_listener))
+        order_listener->renew(span);
 }
 
 // Adds an object to the footprint of the step that the running worker is taking.

@@ -5,6 +5,7 @@
 #include "runtime/engine/queue.h"
 #include "runtime/engine/run.h"
 #include "runtime/machine/hash.h"
+#include "runtime/machine/venture.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,6 +14,7 @@ static struct story *const story = &((struct job *)LAYOUT_JOB)->story;
 
 static uint32_t latest_stacks[MAX_SEATS];
 static uint64_t latest_step;
+static struct event *awaited;
 
 // For each seat, the `cause` of its next step.
 static uint32_t causes[MAX_SEATS];
@@ -67,13 +69,34 @@ bool story_is_detailed(void) {
            engine.choice_count + STACKED_EVENTS >= job->cue_count;
 }
 
+static void read_value(void *argument) {
+    struct event *event = argument;
+    memcpy(&event->value, (const void *)event->step.object, event->step.size);
+    event->flags |= EVENT_HAS_VALUE;
+}
+
+void story_settle_value(void) {
+    if (!awaited)
+        return;
+    bool was_muted = engine.muted;
+    engine.muted = true;
+    venture_call(read_value, awaited);
+    engine.muted = was_muted;
+    awaited = NULL;
+}
+
+static void finish_step(void) {
+    story_settle_value();
+    changes_review();
+}
+
 // A worker that blocks in the middle of a long run keeps only its site.
 void story_note_stack(const struct worker *worker) {
     bool wanted = story_is_detailed() && seats_has(&engine_sets.live, worker_seat(worker));
     latest_stacks[worker_seat(worker)] = wanted ? story_stack(0) : 0;
     if (!wanted)
         homes_note_frames(worker, 0);
-    changes_review();
+    finish_step();
 }
 
 void story_add_worker(const struct worker *worker, uintptr_t routine) {
@@ -155,6 +178,10 @@ static bool has_step(void) {
     return UNLIKELY(plan.replay) && !engine.solitude && engine.choice_count;
 }
 
+void story_await_value(struct event *aside) {
+    awaited = aside || !has_step() ? aside : &story->events[latest_step];
+}
+
 void story_set_value(uint64_t value) {
     if (!has_step())
         return;
@@ -192,7 +219,7 @@ void story_title_worker(const struct worker *worker, const char *title) {
 }
 
 void story_end(void) {
-    changes_review();
+    finish_step();
     FOR_EACH_SEAT (seat, &engine_sets.live) {
         const struct worker *worker = &workers[seat];
         struct biography *biography = &story->workers[worker->serial];

@@ -27,6 +27,11 @@ bool story_is_detailed(void);
 // Gives the running worker's step a result. It may be called in a search.
 void story_set_value(uint64_t value);
 
+// The result of an aside, or with NULL of the step, is what its object of up to eight bytes holds
+// at the next story_settle_value, or else when the step is over.
+void story_await_value(struct event *aside);
+void story_settle_value(void);
+
 // These do the same for the library's steps: see `struct event`. A new worker's title may be NULL,
 // and so may the name of the monitor that is in a state.
 void story_set_object(uintptr_t object);

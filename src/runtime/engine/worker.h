@@ -31,6 +31,7 @@ struct worker {
     uint32_t serial;   // its place in the order of creation
     uint32_t children; // how many workers it has created
     uint64_t name;     // a hash of its ancestry, which is the same in every run
+    uint64_t stamp;    // for the race detector's fast path: see memory/shadow.h
 
     uint64_t chain; // the name of the first in its chain of continuations, often itself
     struct portrait portrait;

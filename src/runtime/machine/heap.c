@@ -108,6 +108,10 @@ enum heap_status heap_status(const void *block) {
     return header->state == STATE_FREED ? HEAP_FREED : HEAP_FOREIGN;
 }
 
+void heap_retire(void *block) {
+    ((struct header *)block - 1)->state = STATE_FREED;
+}
+
 void heap_free(void *block) {
     struct header *header = (struct header *)block - 1;
     struct header *chunk = (struct header *)((char *)header - header->padding);

@@ -15,7 +15,10 @@ enum heap_status { HEAP_LIVE, HEAP_FREED, HEAP_FOREIGN };
 
 enum heap_status heap_status(const void *block);
 
-// These take only a live block.
+// Marks a live block as freed, but keeps it from being used again until heap_free.
+void heap_retire(void *block);
+
+// These take only a live or retired block.
 void heap_free(void *block);
 size_t heap_capacity(const void *block);
 

@@ -3,6 +3,7 @@
 #include "runtime/machine/kernel.h"
 #include "runtime/machine/link.h"
 
+#include <string.h>
 #include <sys/mman.h>
 
 extern HIDDEN const char __ehdr_start[], _end[];
@@ -20,6 +21,15 @@ void *layout_reserve(size_t bytes) {
     next += align_up(bytes, PAGE_BYTES);
     layout_map(address, bytes, PROT_READ | PROT_WRITE);
     return (void *)address;
+}
+
+void layout_discard(void *memory, size_t bytes) {
+    uintptr_t begin = (uintptr_t)memory, end = begin + bytes;
+    uintptr_t first = lesser(align_up(begin, PAGE_BYTES), end);
+    uintptr_t last = greater(align_down(end, PAGE_BYTES), first);
+    memset(memory, 0, first - begin);
+    KERNEL(madvise, first, last - first, MADV_DONTNEED);
+    memset((void *)last, 0, end - last);
 }
 
 struct span layout_runtime(void) {

@@ -21,5 +21,8 @@ void layout_map(uintptr_t address, size_t bytes, int protection);
 // Zeroed, page-aligned memory for the runtime itself. It is never freed, and never reset.
 void *layout_reserve(size_t bytes);
 
+// Zeroes such memory, and gives its whole pages back.
+void layout_discard(void *memory, size_t bytes);
+
 // The runtime's own code and data.
 struct span layout_runtime(void);

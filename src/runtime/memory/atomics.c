@@ -1,51 +1,128 @@
 // Atomic and volatile accesses, each of which is a step.
+//
+// A volatile access is taken for an atomic one that acquires or releases, as those who synchronise
+// with one intend. C promises no such thing, so a caveat says when that mattered.
 #include "library/hooks/atomic.h"
 #include "library/hooks/hook.h"
 #include "runtime/engine/order.h"
-#include "runtime/engine/stall.h"
-#include "runtime/engine/story.h"
+#include "runtime/engine/run.h"
+#include "runtime/memory/clocks.h"
+#include "runtime/memory/memory.h"
+#include "runtime/memory/shadow.h"
+#include "runtime/memory/sites.h"
+#include "runtime/memory/values.h"
 
-#include <string.h>
+enum {
+    // Accesses that no other worker can see are no steps, but for one in this many, which lets time
+    // and signals in, and ends any loop that waits for them.
+    UNSEEN_PERIOD = 256,
+    ORDER_BITS = 7, // gcc adds flags above these
+};
 
-// Main's accesses before it has company are no steps, but for a few that let time and signals in.
-enum { LONE_PERIOD = 256 };
+static RUN_STATE uint32_t unseen_accesses;
 
-static RUN_STATE uint32_t lone_accesses;
+// Until both have happened, volatile variables on a stack are the owner's alone: loop counters,
+// say.
+static bool saw_own_volatile, saw_foreign_stack;
 
-INLINE void take_step(enum operation operation, uintptr_t address, size_t size, uintptr_t site) {
-    if (UNLIKELY(engine.created == 1) && (lone_accesses = (lone_accesses + 1) % LONE_PERIOD))
-        return;
-    engine.current->step = (struct step){site, address, 0, size, operation};
-    engine_proceed();
+static bool takes_step(bool is_unseen) {
+    return LIKELY(!is_unseen) || !(unseen_accesses = (unseen_accesses + 1) % UNSEEN_PERIOD);
 }
 
-INLINE void show_value(uint64_t value) {
-    if (UNLIKELY(plan.replay) && engine.created > 1)
-        story_set_value(value);
+static bool acquires(int order) {
+    return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE;
+}
+
+static bool releases(int order) {
+    return order >= __ATOMIC_RELEASE;
+}
+
+INLINE bool is_on_own_stack(uintptr_t address) {
+    return span_contains(engine.current->fiber.stack, address);
+}
+
+INLINE void watch_stacks(uintptr_t address, bool is_volatile) {
+    if (LIKELY(!span_contains((struct span){LAYOUT_STACKS, LAYOUT_HEAP}, address)))
+        return;
+    saw_own_volatile |= is_volatile && is_on_own_stack(address);
+    saw_foreign_stack |=
+        (address - LAYOUT_STACKS) / LAYOUT_SEAT_BYTES != worker_seat(engine.current);
+    if (saw_own_volatile && saw_foreign_stack)
+        sites_promote_stacks();
+}
+
+static NOINLINE void synchronise(uintptr_t address, size_t size, enum atomic_kind kind, int order,
+                                 uintptr_t site) {
+    // Whatever main does alone happens before all that others do.
+    bool has_company = engine.created > 1 && memory_is_watched;
+    if (has_company && kind != ATOMIC_STORE)
+        clocks_load(address, size, acquires(order));
+    access_record(address, size, EFFECT_ATOMIC | (kind == ATOMIC_LOAD ? EFFECT_READ : EFFECT_WRITE),
+                  site);
+    if (has_company && kind != ATOMIC_LOAD)
+        clocks_store(address, size, releases(order), kind == ATOMIC_UPDATE);
 }
 
 void atomic_before(struct atomic_call call) {
     static const enum operation operations[] = {OP_LOAD, OP_STORE, OP_MODIFY, OP_COMPARE};
-    take_step(operations[call.kind], call.address, call.size, call.site);
+    if (takes_step(engine.created == 1))
+        access_step(operations[call.kind], call.address, call.size, call.site);
 }
 
-void atomic_after(UNUSED struct atomic_call call, enum atomic_kind kind, UNUSED int order,
-                  uint64_t value) {
+static NOINLINE void finish_atomic(uintptr_t address, size_t size, enum atomic_kind kind, int order,
+                                   uintptr_t site, uint64_t value) {
+    if (LIKELY(engine.created > 1)) {
+        values_note_known(value);
+        watch_stacks(address, false);
+        if (order != __ATOMIC_SEQ_CST)
+            run_caveat(CAVEAT_WEAK_ORDER, "");
+    }
+    synchronise(address, size, kind, order, site);
+}
+
+void atomic_after(struct atomic_call call, enum atomic_kind kind, int order, uint64_t value) {
     if (kind == ATOMIC_LOAD && call.kind != ATOMIC_LOAD)
         engine_only_read();
-    show_value(value);
+    finish_atomic(call.address, call.size, kind, order & ORDER_BITS, call.site, value);
 }
 
 bool atomic_fails_spuriously(void) {
     return engine.created > 1 && engine_choose_spurious();
 }
 
+HOOK(void, __tsan_atomic_thread_fence, int order) {
+    if (memory_is_watched)
+        clocks_fence(acquires(order & ORDER_BITS), releases(order & ORDER_BITS));
+}
+
+static NOINLINE void finish_volatile(uintptr_t address, size_t size, enum effect kind,
+                                     uintptr_t site) {
+    if (engine.created > 1 && memory_is_watched) {
+        watch_stacks(address, true);
+        if (!lane_self()->epoch)
+            clocks_begin_epoch();
+        if (shadow_is_contested(&(struct memory_access){address, size, kind, site}))
+            run_caveat(CAVEAT_VOLATILE, "");
+    }
+    synchronise(address, size, kind ? ATOMIC_STORE : ATOMIC_LOAD, __ATOMIC_ACQ_REL, site);
+}
+
+static NOINLINE void access_volatile(uintptr_t address, size_t size, enum effect kind,
+                                     uintptr_t site) {
+    enum operation operation = kind ? OP_WRITE : OP_READ;
+    if (takes_step(engine.created == 1 || (!plan.model.stack_steps && is_on_own_stack(address)))) {
+        access_step(operation, address, size, site);
+        values_note(operation, address, size);
+    }
+    finish_volatile(address, size, kind, site);
+}
+
 #define VOLATILE_HOOKS(size)                                                                       \
     HOOK(void, __tsan_volatile_read##size, uintptr_t address) {                                    \
-        take_step(OP_READ, address, size, CALLER);                                                 \
+        access_volatile(address, size, EFFECT_READ, CALLER);                                       \
     }                                                                                              \
     HOOK(void, __tsan_volatile_write##size, uintptr_t address) {                                   \
-        take_step(OP_WRITE, address, size, CALLER);                                                \
+        access_volatile(address, size, EFFECT_WRITE, CALLER);                                      \
     }                                                                                              \
     EXPORT_ALIAS(__tsan_unaligned_volatile_read##size, __tsan_volatile_read##size);                \
     EXPORT_ALIAS(__tsan_unaligned_volatile_write##size, __tsan_volatile_write##size);

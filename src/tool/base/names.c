@@ -1,5 +1,7 @@
 #include "tool/base/names.h"
 
+#include <glib.h>
+
 #include <string.h>
 
 const char *names_failure(enum failure_kind kind) {

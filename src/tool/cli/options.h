@@ -24,6 +24,8 @@ struct options {
     uint64_t reset, backend;
     bool keep_going, no_shrink, digest, coverage, gdb, help;
     const char *out, *json, *coverage_graph;
+    bool allow_races;
+    const char *suppressions;
     GPtrArray *gdb_arguments;
 
     GPtrArray *rivals; // the strategies to compare

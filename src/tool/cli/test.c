@@ -8,6 +8,7 @@
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"
 #include "tool/search/confirm.h"
+#include "tool/search/suppressions.h"
 #include "tool/trace/store.h"
 
 #include <sched.h>
@@ -51,6 +52,8 @@ struct search_request command_make_request(const struct options *options) {
         .process_id = PROCESS_IDS + XXH3_64bits(&plan.seed, sizeof plan.seed) % PROCESS_IDS,
         .cpus = options->cpus,
         .spurious = options->spurious,
+        .allow_races = options->allow_races,
+        .suppresses = options->suppressions,
     };
     double unless_given = options->schedules == NOT_GIVEN ? DEFAULT_SECONDS : INFINITY;
     return (struct search_request){
@@ -118,10 +121,14 @@ static void report_coverage(const struct options *options, const struct search_r
 
 struct target *command_open_target(const struct options *options, struct source_build **build,
                                    GError **error) {
-    if (!source_is_named(options->program[0]))
-        return target_open(options->program, NULL, error);
-    *build = source_build(options->program, options->out, error);
-    return *build ? target_open((const char *const *)(*build)->command, NULL, error) : NULL;
+    if (source_is_named(options->program[0]) &&
+        !(*build = source_build(options->program, options->out, error)))
+        return NULL;
+    const char *const *command = *build ? (const char *const *)(*build)->command : options->program;
+    SCOPED(target) target = target_open(command, NULL, error);
+    if (target && options->suppressions && !suppressions_load(target, options->suppressions, error))
+        return NULL;
+    return g_steal_pointer(&target);
 }
 
 void command_test(const struct options *options, struct summary *summary) {

@@ -25,6 +25,12 @@ static bool takes_value(const char *option) {
                      "--sysroot", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir");
 }
 
+// Whether an option says what to make, or how to show the making.
+static bool names_results(const char *option) {
+    return IS_ONE_OF(option, "-c", "-S", "-v", "-P", "-C") || g_str_has_prefix(option, "-M") ||
+           g_str_has_prefix(option, "-save-temps");
+}
+
 // A file of arguments that cannot be read is left for the compiler to complain of.
 static void expand(const char *const *arguments, GPtrArray *words, int nesting) {
     for (; *arguments; arguments++) {
@@ -60,7 +66,7 @@ static void note_input(struct command_line *line, char *name, const char *langua
     line->has_input = true;
     line->links &= !is_header;
     if (is_source && !is_header)
-        g_ptr_array_add(line->sources, name);
+        g_array_append_vals(line->sources, &(struct source){name, language}, 1);
 }
 
 static void note_option(struct command_line *line, const char *word) {
@@ -73,7 +79,8 @@ static void note_option(struct command_line *line, const char *word) {
 struct command_line *command_line_read(const char *const *arguments, GError **error) {
     SCOPED(command_line) line = g_new(struct command_line, 1);
     *line = (struct command_line){.words = g_ptr_array_new_with_free_func(g_free),
-                                  .sources = g_ptr_array_new(),
+                                  .flags = g_ptr_array_new(),
+                                  .sources = g_array_new(false, false, sizeof(struct source)),
                                   .makes_code = true,
                                   .links = true,
                                   .instruments = true};
@@ -94,17 +101,22 @@ struct command_line *command_line_read(const char *const *arguments, GError **er
         if (!check_option(word, error))
             return NULL;
         note_option(line, word);
-        const char *value = takes_value(word) && *next ? *next++ : word + 2;
+        bool is_pair = takes_value(word) && *next;
+        char *value = is_pair ? *next++ : word + 2;
         if (word[1] == 'o')
             line->output = value;
         else if (word[1] == 'x')
             language = value;
+        else if (!names_results(word))
+            for (char **flag = next - 1 - is_pair; flag < next; flag++)
+                g_ptr_array_add(line->flags, *flag);
     }
     return g_steal_pointer(&line);
 }
 
 void command_line_free(struct command_line *line) {
-    g_ptr_array_unref(line->sources);
+    g_array_unref(line->sources);
+    g_ptr_array_unref(line->flags);
     g_ptr_array_unref(line->words);
     g_free(line);
 }

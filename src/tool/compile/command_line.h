@@ -4,9 +4,14 @@
 #include "tool/base/error.h"
 #include "tool/base/scoped.h"
 
+struct source {
+    const char *name, *language; // the second as -x has it
+};
+
 struct command_line {
     GPtrArray *words;   // to pass on, ended by NULL
-    GPtrArray *sources; // those of `words` that name C or C++ to compile
+    GPtrArray *flags;   // those of `words` that bear on preprocessing
+    GArray *sources;    // of struct source: the C and C++ to compile
     const char *output; // or NULL
     bool has_input;     // it is no mere query, such as --version
     bool makes_code;    // it goes further than preprocessing and checking

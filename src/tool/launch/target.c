@@ -24,6 +24,7 @@ struct target *target_open(const char *const *command, const char *directory, GE
         .directory = directory ? g_strdup(directory) : g_get_current_dir(),
         .command = g_strdupv((char **)command),
         .environment = g_get_environ(),
+        .suppressions = g_array_new(false, false, sizeof(struct suppression)),
         .runtime = -1,
         .spool = -1,
     };
@@ -34,6 +35,7 @@ struct target *target_open(const char *const *command, const char *directory, GE
 void target_close(struct target *target) {
     close(target->runtime);
     close(target->spool);
+    g_array_unref(target->suppressions);
     g_strfreev(target->command);
     g_strfreev(target->environment);
     g_free(target->path);

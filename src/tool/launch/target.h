@@ -1,16 +1,23 @@
 // The program under test: all that its launches have in common.
 #pragma once
 
+#include "channel/channel.h"
 #include "tool/base/error.h"
 #include "tool/base/scoped.h"
 
 #include <stdint.h>
+
+struct suppression {
+    const char *glob; // interned
+    enum muting muting;
+};
 
 struct target {
     char *path, *directory;
     char **command;
     char **environment; // the user's, as it was when the target was opened
     bool binds_lazily;  // it does not start under LD_BIND_NOW
+    GArray *suppressions;
     int runtime, spool; // see `enum channel_descriptor`
 };
 

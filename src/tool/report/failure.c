@@ -1,6 +1,7 @@
 #include "tool/report/failure.h"
 
 #include "tool/base/text.h"
+#include "tool/report/conflict.h"
 #include "tool/report/stacks.h"
 #include "tool/report/steps.h"
 #include "tool/report/stuck.h"
@@ -47,7 +48,7 @@ static void add_heading(struct sheet *sheet, const struct trace *trace) {
     if (failure->place) {
         g_autofree char *place = frame_describe(trace_frame(trace, failure->place));
         sheet_line(sheet, "  --> %s", place);
-        if (!stuck_applies(trace))
+        if (!stuck_applies(trace) && !trace->witnesses->len)
             stacks_add_callers(sheet, trace, failure->stack, SHOWN_CALLERS);
     }
     if (*failure->source)
@@ -123,6 +124,7 @@ void failure_add(struct sheet *sheet, const struct trace *trace, bool with_outpu
     add_help(&ending, trace);
 
     add_heading(sheet, trace);
+    conflict_add(sheet, trace);
     if (stuck_applies(trace))
         stuck_add(sheet, timeline);
     size_t legend = trace->blocks->len ? MIN(trace->blocks->len, SHOWN_BLOCKS) + 1 : 0;

@@ -4,6 +4,7 @@
 #include "tool/launch/session.h"
 #include "tool/search/caveats.h"
 #include "tool/search/distinct.h"
+#include "tool/search/suppressions.h"
 
 static const double TICK_SECONDS = 0.1;
 
@@ -100,6 +101,7 @@ static void supervise(struct searcher *searcher, GError **error) {
             searcher->result->interrupted = true;
             return;
         case WAKEUP_DEADLINE:
+            suppressions_answer(searcher->session);
             tick = clock_now() + TICK_SECONDS;
             if (request->progress) {
                 struct counts counts = count(searcher);
@@ -161,6 +163,7 @@ struct search_result *search_run(struct target *target, const struct search_requ
     if (!session)
         return result;
     session->search->input_ended = request->input_ended;
+    session->search->answers = true;
     struct searcher searcher = {request, session, result, .started = clock_now(), .alone = true};
     supervise(&searcher, error);
     conclude(&searcher);

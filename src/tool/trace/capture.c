@@ -3,6 +3,7 @@
 #include "tool/launch/program.h"
 #include "tool/trace/asides.h"
 #include "tool/trace/blame.h"
+#include "tool/trace/witnesses.h"
 
 struct capture {
     struct trace *trace;
@@ -111,6 +112,7 @@ static void capture_story(const struct capture *capture) {
     }
     asides_enter(asides, trace->events->len);
     capture_pending_steps(capture);
+    witnesses_capture(trace, capture->tables, capture->story);
 }
 
 // The outermost of the user's functions that has a name of its own, or "".

@@ -6,6 +6,8 @@
 #define ELEMENT(key, kind, type, inner)                                                            \
     { key, SCHEMA_##kind, 0, sizeof(type), inner }
 
+static const struct schema location = ELEMENT("location", INTEGER, uint64_t, NULL);
+
 static const struct schema model_members[] = {
     MEMBER("max_steps", INTEGER, model, max_steps, NULL),
     MEMBER("allowance", INTEGER, model, allowance, NULL),
@@ -16,6 +18,11 @@ static const struct schema model_members[] = {
     MEMBER("spurious", INTEGER, model, spurious, NULL),
     MEMBER("unlock_steps", FLAG, model, unlock_steps, NULL),
     MEMBER("fine_steps", FLAG, model, fine_steps, NULL),
+    MEMBER("allow_races", FLAG, model, allow_races, NULL),
+    MEMBER("suppresses", FLAG, model, suppresses, NULL),
+    MEMBER("stack_steps", FLAG, model, stack_steps, NULL),
+    MEMBER("promoted", WORDS, model, promoted, &location),
+    MEMBER("muted", WORDS, model, muted, &location),
     {0},
 };
 
@@ -96,6 +103,20 @@ static const struct schema step_members[] = {
     {0},
 };
 
+static const struct schema lock = ELEMENT("lock", INTEGER, uint32_t, NULL);
+
+static const struct schema witness_members[] = {
+    MEMBER("worker", INTEGER, trace_witness, worker, NULL),
+    MEMBER("step", RECORD, trace_witness, step, step_members),
+    MEMBER("size", INTEGER, trace_witness, size, NULL),
+    MEMBER("after", INTEGER, trace_witness, after, NULL),
+    MEMBER("locks", LIST, trace_witness, locks, &lock),
+    {0},
+};
+
+static const struct schema witness =
+    ELEMENT("witness", RECORD, struct trace_witness, witness_members);
+
 static const struct schema letter_members[] = {
     MEMBER("type", TEXT, trace_letter, type, NULL),
     MEMBER("sender", INTEGER, trace_letter, sender, NULL),
@@ -158,6 +179,7 @@ static const struct schema trace_members[] = {
     MEMBER("blocks", LIST, trace, blocks, &block),
     MEMBER("sources", LIST, trace, sources, &source),
     MEMBER("workers", LIST, trace, workers, &worker),
+    MEMBER("witnesses", LIST, trace, witnesses, &witness),
     {0},
 };
 
@@ -190,6 +212,12 @@ bool header_is_consistent(const struct trace *trace) {
         const struct trace_worker *one = trace_worker(trace, i);
         valid &= has_worker(trace, one->parent) && has_worker(trace, one->awaited) &&
                  one->created_at < trace->stacks->len && header_has_step(trace, &one->pending);
+    }
+    for (guint i = 0; i < trace->witnesses->len; i++) {
+        const struct trace_witness *one = trace_witness(trace, i);
+        valid &= (uint32_t)one->worker < trace->workers->len && header_has_step(trace, &one->step);
+        for (guint j = 0; j < one->locks->len; j++)
+            valid &= g_array_index(one->locks, uint32_t, j) < trace->objects->len;
     }
     return valid;
 }

@@ -51,6 +51,13 @@ static json_t *write_list(const struct schema *schema, const GArray *array) {
     return json;
 }
 
+static json_t *write_words(const struct schema *schema, const uint64_t *words) {
+    json_t *json = json_array();
+    for (size_t i = 0; i < schema->size / sizeof *words && words[i]; i++)
+        json_array_append_new(json, schema_write(schema->inner, &words[i]));
+    return json;
+}
+
 json_t *schema_write(const struct schema *schema, const void *base) {
     const void *field = (const char *)base + schema->offset;
     switch (schema->kind) {
@@ -67,6 +74,8 @@ json_t *schema_write(const struct schema *schema, const void *base) {
         return write_record(schema, field);
     case SCHEMA_LIST:
         return write_list(schema, *(GArray *const *)field);
+    case SCHEMA_WORDS:
+        return write_words(schema, field);
     }
     g_assert_not_reached();
 }
@@ -108,6 +117,14 @@ static bool read_field(const struct schema *schema, const json_t *json, void *fi
         for (guint i = 0; i < array->len; i++)
             valid &= schema_read(schema->inner, json_array_get(json, i),
                                  element_at(schema, array, i), error);
+        return valid;
+    }
+    case SCHEMA_WORDS: {
+        size_t count = schema->size / sizeof(uint64_t);
+        bool valid = json_is_array(json) && json_array_size(json) <= count;
+        for (size_t i = 0; i < count; i++)
+            valid &=
+                schema_read(schema->inner, json_array_get(json, i), (uint64_t *)field + i, error);
         return valid;
     }
     }

@@ -14,6 +14,7 @@ enum schema_kind {
     SCHEMA_BYTES,   // GBytes *, written likewise
     SCHEMA_RECORD,  // a structure, whose members are `inner`, ended by one with no key
     SCHEMA_LIST,    // GArray *, whose elements are `*inner`
+    SCHEMA_WORDS,   // an array of uint64_t, likewise, as far as its first 0
 };
 
 struct schema {

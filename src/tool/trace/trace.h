@@ -73,6 +73,14 @@ struct trace_worker {
     GArray *inbox; // of struct trace_letter: the oldest of them
 };
 
+// One side of a race or a use after free: see `struct witness`.
+struct trace_witness {
+    int32_t worker;
+    struct trace_step step;
+    uint64_t size, after;
+    GArray *locks; // of uint32_t, each an object
+};
+
 struct trace_failure {
     const char *kind, *message;
     int32_t worker, status;
@@ -113,6 +121,7 @@ struct trace {
     GArray *blocks;     // of struct trace_block
     GArray *sources;    // of struct trace_source
     GArray *workers;    // of struct trace_worker, by serial number
+    GArray *witnesses;  // of struct trace_witness: none, or the later and then the earlier
     GArray *events;     // of struct trace_event, one for each choice
     GArray *asides;     // of struct trace_aside, in order
 };
@@ -130,6 +139,8 @@ DEFINE_SCOPED(trace, trace_free)
 #define trace_stack(trace, index) g_array_index((trace)->stacks, GArray *, index)
 #define trace_site(trace, index) (&g_array_index((trace)->sites, struct trace_site, index))
 #define trace_worker(trace, index) (&g_array_index((trace)->workers, struct trace_worker, index))
+#define trace_witness(trace, index)                                                                \
+    (&g_array_index((trace)->witnesses, struct trace_witness, index))
 #define trace_event(trace, index) (&g_array_index((trace)->events, struct trace_event, index))
 #define trace_aside(trace, index) (&g_array_index((trace)->asides, struct trace_aside, index))
 

@@ -4,6 +4,8 @@
 #include "runtime/engine/run.h"
 #include "runtime/machine/heap.h"
 #include "runtime/machine/libc.h"
+#include "runtime/memory/blocks.h"
+#include "runtime/memory/memory.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -60,22 +62,38 @@ static bool is_foreign(const void *block) {
     return UNLIKELY(foreign.malloc) && !heap_contains(block);
 }
 
-INLINE void *allocate(size_t bytes, size_t alignment, bool zeroed) {
-    void *block = heap_allocate(worker_seat(engine.current), bytes, alignment, zeroed);
-    if (UNLIKELY(!block))
-        errno = ENOMEM;
-    else if (UNLIKELY(plan.replay))
+INLINE void *note_new(void *block, size_t bytes) {
+    if (UNLIKELY(memory_is_watched))
+        blocks_note_allocation(block);
+    if (UNLIKELY(plan.replay))
         homes_add_block(block, bytes);
     return block;
 }
 
-static void check_live(const void *block) {
+INLINE void *allocate(size_t bytes, size_t alignment, bool zeroed) {
+    void *block = heap_allocate(worker_seat(engine.current), bytes, alignment, zeroed);
+    if (LIKELY(block))
+        return note_new(block, bytes);
+    errno = ENOMEM;
+    return NULL;
+}
+
+static void check_live(void *block, uintptr_t site) {
     enum heap_status status = heap_status(block);
+    if (UNLIKELY(status == HEAP_FREED) && memory_is_watched)
+        blocks_free(block, site); // which knows where the first free was
     if (UNLIKELY(status == HEAP_FREED))
         run_fail(FAILURE_USE_AFTER_FREE, "a block is freed twice");
     if (UNLIKELY(status == HEAP_FOREIGN))
         run_fail(FAILURE_CRASH, "%p is freed, but malloc did not return it, or the heap is damaged",
                  block);
+}
+
+INLINE void release(void *block, uintptr_t site) {
+    if (UNLIKELY(memory_is_watched))
+        blocks_free(block, site);
+    else
+        heap_free(block);
 }
 
 EXPORT void *malloc(size_t bytes) {
@@ -96,8 +114,8 @@ EXPORT void free(void *block) {
         foreign.free(block);
         return;
     }
-    check_live(block);
-    heap_free(block);
+    check_live(block, CALLER);
+    release(block, CALLER);
 }
 
 EXPORT void *realloc(void *block, size_t bytes) {
@@ -105,7 +123,7 @@ EXPORT void *realloc(void *block, size_t bytes) {
         return foreign.realloc(block, bytes);
     if (!block)
         return allocate(bytes, 0, false);
-    check_live(block);
+    check_live(block, CALLER);
     size_t capacity = heap_capacity(block);
     if (bytes <= capacity && bytes > capacity / 4)
         return block;
@@ -113,7 +131,7 @@ EXPORT void *realloc(void *block, size_t bytes) {
     if (moved)
         memcpy(moved, block, lesser(bytes, capacity));
     if (moved || !bytes)
-        heap_free(block);
+        release(block, CALLER);
     return moved;
 }
 
@@ -123,10 +141,8 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t bytes) {
     if (alignment < sizeof(void *) || alignment & (alignment - 1))
         return EINVAL;
     void *allocated = heap_allocate(worker_seat(engine.current), bytes, alignment, false);
-    if (allocated && UNLIKELY(plan.replay))
-        homes_add_block(allocated, bytes);
     if (allocated)
-        *block = allocated;
+        *block = note_new(allocated, bytes);
     return allocated ? 0 : ENOMEM;
 }
 

@@ -34,6 +34,7 @@ long memory_map(struct call *call) {
     if (call->d & MAP_FIXED && !mappings_cover(span))
         snapshot_taint();
     mappings_add(span, call->c & PROT_WRITE);
+    order_renew(span);
     if (from_file && call->c & PROT_EXEC)
         note_library();
     if (is_shared && (!from_file || (KERNEL(fcntl, call->e, F_GETFL) & O_ACCMODE) == O_RDWR))
@@ -64,8 +65,10 @@ long memory_change(struct call *call) {
         mappings_set_writable(span, call->c & PROT_WRITE);
     if (call->number == SYS_munmap || call->number == SYS_mremap)
         mappings_remove(span);
-    if (call->number == SYS_mremap)
+    if (call->number == SYS_mremap) {
         mappings_add(span_at(result, call->c), true);
+        order_renew(span_at(result, call->c));
+    }
     return result;
 }
 

@@ -1,0 +1,8 @@
+// The part of a report that shows both sides of a race or a use after free.
+#pragma once
+
+#include "tool/report/sheet.h"
+#include "tool/trace/trace.h"
+
+// Adds nothing for a failure of another kind.
+void conflict_add(struct sheet *sheet, const struct trace *trace);

@@ -1,0 +1,46 @@
+// expect: pass
+// build: instrumented
+// compiler: gcc clang
+// A program with synchronisation that has no hooks.
+#include "../cases.h"
+
+#include <heddle/memory.h>
+#include <sched.h>
+
+static int is_locked;
+int hits;
+
+HEDDLE_UNINSTRUMENTED static void lock(void) {
+    while (__atomic_exchange_n(&is_locked, 1, __ATOMIC_ACQUIRE))
+        sched_yield();
+}
+
+HEDDLE_UNINSTRUMENTED static void unlock(void) {
+    __atomic_store_n(&is_locked, 0, __ATOMIC_RELEASE);
+}
+
+static void *hit(void *unused) {
+    lock();
+    hits++;
+    unlock();
+    return unused;
+}
+
+// output: caveat: two accesses may race.*the function at unseen.c:13 is not instrumented
+CASE(hidden_lock) {
+    run_pair(hit);
+    assert(hits == 2);
+}
+
+static void *hit_late(void *unused) {
+    lock();
+    unlock();
+    hits++;
+    return unused;
+}
+
+// expect: race
+// output: at unseen.c:38(.|\n)*earlier: (.|\n)*at unseen.c:38
+CASE(real_race) {
+    run_pair(hit_late);
+}
