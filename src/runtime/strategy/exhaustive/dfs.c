@@ -15,7 +15,8 @@ static bool sees_all;
 static uint64_t alternatives(uint32_t position, bool preempting) {
     const struct deed *deed = &history.deeds[position], *last = deed - 1;
     bool preempts = deed->flags & DEED_MAY_STAY;
-    if (preempts != preempting || (preempts && sees_all && deed_is_local(last)))
+    bool was_unseen = sees_all && deed_is_local(last) && !(deed->enabled & ~last->enabled);
+    if (preempts != preempting || (preempts && was_unseen))
         return 0;
     uint64_t usual = deed->enabled & ~0ULL << last->seat % 64;
     usual = usual ? usual : deed->enabled;
