@@ -6,6 +6,8 @@
 #include "runtime/engine/story.h"
 #include "runtime/machine/tls.h"
 
+#include <sys/auxv.h>
+
 enum {
     // While main has no company there is nothing to choose, so its first steps are not logged. That
     // also lets a script that starts the program pass through a replay unchecked.
@@ -26,6 +28,7 @@ struct engine engine = {
 struct engine_sets engine_sets = {.ready = {{1}}, .live = {{1}}};
 
 void engine_boot(void) {
+    layout_program = align_down(getauxval(AT_PHDR), PAGE_BYTES);
     seats_prepare();
     workers[0].id = (int32_t)plan.model.process_id;
     workers[0].fiber.thread_pointer = tls_current();

@@ -23,6 +23,7 @@ struct engine {
     bool commenced;         // the snapshot has been taken
     bool muted;             // the runtime is using libc, whose calls are then no steps
     uintptr_t asked_at;     // the site of the latest CHOICE_DATA
+    uint64_t atomic_value;  // what the latest atomic operation left in its object
     struct group_portrait portrait;
 
     // If set, is told of each worker that is picked, before its step.

@@ -24,7 +24,7 @@ EXPORT void heddle_observe(uint64_t value) {
     struct worker *self = engine.current;
     uint64_t *share = member_exists(self) ? members[worker_seat(self)].share : NULL;
     if (share)
-        portrait_set(&engine.portrait.observed, share, value, (uintptr_t)share);
+        portrait_set(&engine.portrait.observed, share, value, layout_stable((uintptr_t)share));
     else
         portrait_set(&engine.portrait.observed, &self->portrait.observed, value, self->name);
 }
@@ -38,7 +38,7 @@ EXPORT uint64_t *heddle_worker_observe_for(uint64_t *share) {
 
 EXPORT void heddle_worker_show_state(const char *state) {
     member_self()->state = state;
-    portrait_set_state(engine.current, (uintptr_t)state);
+    portrait_set_state(engine.current, layout_stable((uintptr_t)state));
     story_add_state(NULL, state);
 }
 

@@ -54,7 +54,7 @@ static uintptr_t edge_of(const struct letter *letter) {
 }
 
 static uint64_t hash_of(const struct letter *letter) {
-    return random_next(&(uint64_t){(uintptr_t)letter->type});
+    return hash_mix(layout_stable((uintptr_t)letter->type));
 }
 
 static NOINLINE bool passes_guard(const struct heddle_pattern *pattern,

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+uintptr_t layout_program;
+
 extern HIDDEN const char __ehdr_start[], _end[];
 
 void layout_map(uintptr_t address, size_t bytes, int protection) {

@@ -26,3 +26,14 @@ void layout_discard(void *memory, size_t bytes);
 
 // The runtime's own code and data.
 struct span layout_runtime(void);
+
+// Where the kernel put the executable.
+extern HIDDEN uintptr_t layout_program;
+
+// What to hash in place of an address, so that a seed gives the same search also where the kernel
+// insists on placing modules at random. Any other number passes through.
+INLINE uintptr_t layout_stable(uintptr_t address) {
+    if (!span_contains((struct span){LAYOUT_END, 128 * TERABYTE}, address))
+        return address;
+    return address - layout_program < UINT32_MAX ? address - layout_program : address % PAGE_BYTES;
+}

@@ -81,6 +81,7 @@ static NOINLINE void finish_atomic(uintptr_t address, size_t size, enum atomic_k
 }
 
 void atomic_after(struct atomic_call call, enum atomic_kind kind, int order, uint64_t value) {
+    engine.atomic_value = value;
     if (kind == ATOMIC_LOAD && call.kind != ATOMIC_LOAD)
         engine_only_read();
     finish_atomic(call.address, call.size, kind, order & ORDER_BITS, call.site, value);

@@ -26,7 +26,7 @@ static uint32_t longest_turn, lapse_odds;
 static bool holds_sites;
 
 static struct object *object_of(const struct step *step) {
-    return &learned->objects[step->object * HASH_SPREAD >> (64 - OBJECT_BITS)];
+    return &learned->objects[layout_stable(step->object) * HASH_SPREAD >> (64 - OBJECT_BITS)];
 }
 
 static enum rank rank_of(uint32_t seat) {
@@ -34,7 +34,7 @@ static enum rank rank_of(uint32_t seat) {
     const struct step *step = &worker->step;
     if (step_is_preamble(step))
         return RANK_PRIVATE;
-    if (holds_sites && hash_mix(salt + step->site) % HELD_ODDS == 0)
+    if (holds_sites && hash_mix(salt + layout_stable(step->site)) % HELD_ODDS == 0)
         return RANK_HELD;
     const struct object *object = object_of(step);
     if (!step_contends(step) || object->run != learned->run)

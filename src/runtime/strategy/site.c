@@ -5,10 +5,9 @@
 // site with a conflicting step pending is drawn again, so that loops interleave.
 #include "runtime/strategy/kit/pick.h"
 
-enum { KEY, PREAMBLE };
+enum { KEY };
 enum key { KEY_SITE, KEY_OBJECT, KEY_WORKER, KEY_VISIT };
-enum { PREAMBLE_MOSTLY_FIRST, PREAMBLE_FIRST, PREAMBLE_RANKED };
-enum { PLACE_BITS = 12, RANKED_ODDS = 8 };
+enum { PLACE_BITS = 12 };
 
 // A site, told apart further as `key` says. Those that collide share a priority for one run.
 struct place {
@@ -28,7 +27,7 @@ static struct {
 static uint32_t run;
 static uint64_t salt;
 static enum key key;
-static bool preamble_first;
+static bool preambles_first, winner_redraws;
 
 static void redraw(struct place *place) {
     *place = (struct place){run, strategy_draw_below(UINT32_MAX)};
@@ -39,7 +38,7 @@ static uint64_t detail_of(const struct worker *worker) {
     case KEY_SITE:
         break;
     case KEY_OBJECT: // one wrapper may be the site of every lock
-        return step_is_preamble(&worker->step) ? 0 : worker->step.object;
+        return step_is_preamble(&worker->step) ? 0 : layout_stable(worker->step.object);
     case KEY_WORKER:
         return worker->name;
     case KEY_VISIT:
@@ -52,12 +51,12 @@ static void place_step(const struct worker *worker) {
     uint32_t seat = worker_seat(worker);
     const struct step *step = &worker->step;
     pending[seat].tie_break = strategy_draw();
-    if (preamble_first && step_is_preamble(step) && !seats_has(&engine_sets.timed, seat)) {
+    if (preambles_first && step_is_preamble(step) && !seats_has(&engine_sets.timed, seat)) {
         pending[seat].place = first_place;
         return;
     }
-    uint64_t hash =
-        hash_mix(salt + (step->site << 8) + step->operation + detail_of(worker) * HASH_SPREAD);
+    uint64_t hash = hash_mix(salt + (layout_stable(step->site) << 8) + step->operation +
+                             detail_of(worker) * HASH_SPREAD);
     struct place *place = pending[seat].place = places[hash >> (64 - PLACE_BITS)];
     pending[seat].steps++;
     if (place->run != run) {
@@ -81,14 +80,17 @@ static uint32_t pick_worker(const struct seats *enabled) {
         return best;
     const struct step *step = &workers[best].step;
     struct place *place = place_of(best);
+    bool contested = false;
     if (operation_access(step->operation) != ACCESS_NONE)
         FOR_EACH_SEAT (seat, enabled) {
             if (pending[seat].place == first_place || !step_conflicts(step, &workers[seat].step))
                 continue;
-            if (place_of(seat) != place)
+            if (place_of(seat) != place) {
                 redraw(place_of(seat));
+                contested = true;
+            }
         }
-    if (operation_gives_way(step->operation))
+    if (operation_gives_way(step->operation) || (contested && winner_redraws))
         redraw(place);
     return best;
 }
@@ -101,10 +103,9 @@ static void worker_added(const struct worker *worker) {
 static const struct strategy *begin_run(const double *parameters) {
     run++;
     salt = strategy_draw();
+    winner_redraws = pick_odds(2);
     key = (enum key)parameters[KEY];
-    preamble_first = parameters[PREAMBLE] == PREAMBLE_MOSTLY_FIRST
-                         ? !pick_odds(RANKED_ODDS)
-                         : parameters[PREAMBLE] == PREAMBLE_FIRST;
+    preambles_first = pick_preambles_first(STARTS_MIXED);
     worker_added(engine.current);
     return &strategy_site;
 }

@@ -30,7 +30,7 @@ static uint32_t steps_left[ROSTER_SIZE], total_left; // with those of workers no
 static uint32_t intended;
 
 static bool is_selected(const struct step *step) {
-    return step_contends(step) && (selects_all || step->object == selected);
+    return step_contends(step) && (selects_all || layout_stable(step->object) == selected);
 }
 
 // Returns whether more than one worker has any.
@@ -80,7 +80,8 @@ static uint32_t pick_worker(const struct seats *enabled) {
         seat = release_one(enabled, seat);
     const struct step *step = &workers[seat].step;
     if (step_contends(step) && learned->touch_count < MAX_TOUCHES)
-        learned->touches[learned->touch_count++] = (struct contact){step->object, numbers[seat]};
+        learned->touches[learned->touch_count++] =
+            (struct contact){layout_stable(step->object), numbers[seat]};
     if (is_selected(step)) {
         uint32_t *left = &steps_left[numbers[seat]];
         total_left -= *left > 0;

@@ -15,7 +15,7 @@ void coins_load(void) {
 uint32_t coins_pick_value(enum choice_kind kind, uint32_t count) {
     if (kind != CHOICE_DATA || !coins_may_lean())
         return strategy_pick_any_value(kind, count);
-    uint64_t traits = hash_pair(salt, engine.asked_at & site_mask);
+    uint64_t traits = hash_pair(salt, layout_stable(engine.asked_at) & site_mask);
     uint32_t load = (uint16_t)traits % (MAX_LOAD + 1);
     if (pick_odds(1 << load))
         return strategy_draw_below(count);

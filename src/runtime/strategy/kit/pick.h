@@ -57,6 +57,14 @@ INLINE bool step_is_preamble(const struct step *step) {
            operation == OP_SPAWN || operation == OP_JOIN;
 }
 
+// The values of a `starts` parameter: whether preambles go first in no run, in most, or in all.
+enum starts { STARTS_RANKED, STARTS_MIXED, STARTS_FIRST };
+
+INLINE bool pick_preambles_first(enum starts starts) {
+    enum { RANKED_ODDS = 8 };
+    return starts == STARTS_MIXED ? !pick_odds(RANKED_ODDS) : starts == STARTS_FIRST;
+}
+
 // Whether a step names an object that others can contend for.
 INLINE bool step_contends(const struct step *step) {
     return operation_access(step->operation) != ACCESS_NONE && !step_is_preamble(step);

@@ -13,7 +13,7 @@ static uint64_t share_of(uint32_t seat) {
     if (!seats_has(&engine_sets.live, seat))
         return 0;
     const struct step *step = &workers[seat].step;
-    uintptr_t object = step->operation == OP_SEND ? 0 : step->object;
+    uintptr_t object = step->operation == OP_SEND ? 0 : layout_stable(step->object);
     return hash_mix(workers[seat].name + step->operation + object * HASH_SPREAD);
 }
 

@@ -7,7 +7,7 @@
 #include "runtime/strategy/kit/pick.h"
 #include "runtime/strategy/kit/roster.h"
 
-enum { TABLE_BITS = 22, TABLE_CELLS = 1 << TABLE_BITS };
+enum { TABLE_BITS = 20, TABLE_CELLS = 1 << TABLE_BITS };
 
 // A state has an entry of its own, and one for each action.
 enum { ENTRY_STATE, ENTRY_FIRST_ACTION };
