@@ -10,6 +10,11 @@ target_compile_definitions(heddle_tool PRIVATE
   HEDDLE_VERSION="${PROJECT_VERSION}"
   HEDDLE_RUNTIME_DIR="${HEDDLE_RUNTIME_DIR}")
 
+# The assembler includes the page's parts in the executable.
+file(GLOB page CONFIGURE_DEPENDS report/page/*)
+set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS "${page}"
+  COMPILE_DEFINITIONS HEDDLE_PAGE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/report/page")
+
 add_executable(heddle main.c)
 target_link_libraries(heddle PRIVATE heddle_tool)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

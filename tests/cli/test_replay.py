@@ -62,6 +62,18 @@ class Format(HeddleTest):
         result = self.heddle("replay", VERSION_1, "--", self.build("examples/shop.c"))
         self.assert_fails(result, "assertion")
 
+    def test_an_oversized_or_cut_file_is_refused_unread(self) -> None:
+        for size, pattern in (65 << 30, "larger than the limit of 64 GiB"), (60 << 30, "truncated"):
+            path = self.write("sparse", VERSION_1.read_bytes())
+            os.truncate(path, size)
+            self.assert_error(self.heddle("show", path), pattern)
+
+    def test_from_a_pipe(self) -> None:
+        whole = VERSION_1.read_bytes()
+        self.assertIn("stock == 0", self.heddle("show", "/dev/stdin", feed=whole).stdout)
+        self.assert_error(self.heddle("show", "/dev/stdin", feed=whole[:-40]), "truncated")
+        self.assert_error(self.heddle("show", "/dev/stdin", feed=whole[:50] + bytes(99)), "not text")
+
     def test_damage(self) -> None:
         whole = VERSION_1.read_bytes()
         for contents, pattern in [

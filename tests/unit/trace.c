@@ -1,10 +1,16 @@
 #include "tool/trace/capture.h"
 #include "tool/trace/file.h"
 #include "tool/trace/header.h"
+#include "tool/trace/store.h"
 
 #include "unit.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 // Not valid UTF-8, and with everything that JSON or the trace's own escapes treat specially.
 static char awkward[] = "100%41 \"\\\r\n\xff\xc3\xa9";
@@ -95,9 +101,10 @@ TEST(workers_are_named_by_ancestry_and_cycles_are_found) {
     SCOPED(trace) trace = capture(1, 1, false);
     assert_string_equal(trace_worker_name(trace, 0), "1");
     assert_string_equal(trace_worker_name(trace, 2), "1.1.2");
-    assert_int_equal(trace_find_cycle(trace), 1);
-    trace_worker(trace, 2)->awaited = NO_WORKER;
-    assert_int_equal(trace_find_cycle(trace), NO_WORKER);
+    g_autofree int32_t *awaited = trace_awaited(trace);
+    assert_int_equal(trace_find_cycle(trace, awaited), 1);
+    awaited[2] = NO_WORKER;
+    assert_int_equal(trace_find_cycle(trace, awaited), NO_WORKER);
 }
 
 TEST(a_scribbled_story_still_gives_a_trace_that_opens) {
@@ -132,6 +139,58 @@ TEST(unknown_keys_are_ignored_and_absent_ones_defaulted) {
     schema_clear(&header_schema, &trace);
 }
 
+static char *only_entry(const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    char *name = g_strdup(g_dir_read_name(listing));
+    assert_null(g_dir_read_name(listing));
+    return name;
+}
+
+// A limit on the size of files fails a write part of the way through, as a full disk does.
+TEST(a_write_that_fails_leaves_the_folder_as_it_was) {
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    SCOPED(trace) small = capture(1, 1, false);
+    SCOPED(trace) large = capture(10000, 1, false);
+    g_autofree char *path = trace_save(small, folder, NULL);
+    struct rlimit limit;
+    getrlimit(RLIMIT_FSIZE, &limit);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, limit.rlim_max});
+    g_autoptr(GError) error = NULL;
+    assert_null(trace_save(large, folder, &error));
+    assert_false(trace_replace(large, path, NULL));
+    setrlimit(RLIMIT_FSIZE, &limit);
+
+    assert_non_null(strstr(error->message, g_strerror(EFBIG)));
+    g_autofree char *name = only_entry(folder);
+    assert_true(g_str_has_suffix(path, name));
+    SCOPED(trace) kept = trace_load(path, NULL);
+    assert_int_equal(kept->events->len, 1);
+    unlink(path);
+    rmdir(folder);
+}
+
+TEST(a_writer_that_is_killed_leaves_no_trace) {
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    SCOPED(trace) trace = capture(10000, 1, false);
+    if (fork() == 0) {
+        signal(SIGXFSZ, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, 20000});
+        trace_save(trace, folder, NULL);
+        _exit(0);
+    }
+    int status;
+    wait(&status);
+    assert_int_equal(WTERMSIG(status), SIGXFSZ);
+    // Only a file system without O_TMPFILE keeps the draft.
+    g_autofree char *name = only_entry(folder);
+    int nameless = open(folder, O_TMPFILE | O_WRONLY, 0600);
+    assert_true(!name || (nameless < 0 && g_str_has_prefix(name, ".draft")));
+    close(nameless);
+    rmdir(folder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_trace_comes_back_unchanged),
@@ -139,6 +198,8 @@ int main(void) {
         cmocka_unit_test(a_scribbled_story_still_gives_a_trace_that_opens),
         cmocka_unit_test(every_truncation_and_every_changed_byte_is_refused),
         cmocka_unit_test(unknown_keys_are_ignored_and_absent_ones_defaulted),
+        cmocka_unit_test(a_write_that_fails_leaves_the_folder_as_it_was),
+        cmocka_unit_test(a_writer_that_is_killed_leaves_no_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,8 @@ static bool is_shown(gunichar character) {
         return false;
     bool reorders = (character >= 0x202a && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
+    if (character == 0xfffe || character == 0xffff) // which XML forbids
+        return false;
     return character == '\n' || character == '\t' || !(g_unichar_iscntrl(character) || reorders);
 }
 

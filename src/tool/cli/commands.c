@@ -3,6 +3,7 @@
 #include "tool/cli/values.h"
 #include "tool/compile/compile.h"
 #include "tool/report/json.h"
+#include "tool/report/junit.h"
 #include "tool/report/terminal.h"
 
 static const struct command {
@@ -18,7 +19,8 @@ static const struct command {
     {"minimize", "[OPTIONS] TRACE [-- PROGRAM [ARG...]]",
      "Shrink a failing test: threads, then operations, then switches", COMMAND_MINIMIZE,
      command_minimize},
-    {"show", "TRACE", "Explain a trace without running anything", COMMAND_SHOW, command_show},
+    {"show", "[--html FILE] TRACE", "Explain a trace without running anything", COMMAND_SHOW,
+     command_show},
     {"compare", "[OPTIONS] [--] PROGRAM [ARG...]", "Measure strategies side by side on a program",
      COMMAND_COMPARE, command_compare},
 };
@@ -78,6 +80,11 @@ static enum verdict run(const struct command *command, int argc, char **argv) {
     enum verdict verdict = summary_verdict(&summary);
     g_autoptr(GError) error = NULL;
     if (options.json && !options.help && !json_report_write(&summary, options.json, &error))
+        verdict = VERDICT_ERROR;
+    const char *const *subject =
+        options.trace ? (const char *[]){options.trace, NULL} : options.program;
+    if (options.junit && !options.help &&
+        !junit_report_write(&summary, subject, options.junit, &error))
         verdict = VERDICT_ERROR;
     print_error(error);
     summary_clear(&summary);

@@ -1,8 +1,19 @@
+#include "tool/base/file.h"
 #include "tool/base/text.h"
 #include "tool/cli/commands.h"
 #include "tool/report/failure.h"
+#include "tool/report/html.h"
 #include "tool/report/terminal.h"
 #include "tool/trace/store.h"
+
+static bool write_page(const struct trace *trace, const struct options *options, GError **error) {
+    // `--html heddle-out/*` would otherwise destroy the first trace.
+    if (g_str_has_suffix(options->html, ".trace"))
+        return error_set(error, "--html names the page to write, but %s is a trace's name",
+                         options->html);
+    g_autofree char *page = html_render(trace, options->trace);
+    return file_write(options->html, page, error);
+}
 
 void command_show(const struct options *options, struct summary *summary) {
     if (options->program) {
@@ -12,6 +23,10 @@ void command_show(const struct options *options, struct summary *summary) {
     SCOPED(trace) trace = trace_load(options->trace, &summary->error);
     if (!trace)
         return;
+    if (options->html) {
+        write_page(trace, options, &summary->error);
+        return;
+    }
     failure_print(trace, true);
     g_autofree char *command = text_command(trace_command(trace));
     terminal_say(stdout, STYLE_PLAIN, "program", "%s    (in %s)", command, trace->directory);

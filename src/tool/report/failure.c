@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 // In lines. Steps get the room that the other parts leave.
-enum { BODY_HEIGHT = 44, LEAST_STEPS = 12, MOST_STEPS = 32 };
+enum { BODY_HEIGHT = 44, LEAST_STEPS = 12, MOST_STEPS = 38 };
 enum { MESSAGE_HEIGHT = 10, OUTPUT_HEIGHT = 6, SHOWN_CALLERS = 3, SHOWN_BLOCKS = 3 };
 
 static GStrv split_lines(const char *bytes, size_t length) {
@@ -107,12 +107,10 @@ static void add_help(struct sheet *sheet, const struct trace *trace) {
     bool turns_on_values = !g_str_equal(kind, "deadlock") && !g_str_equal(kind, "misuse");
     if (trace->workers->len && !stacks_have_lines(trace))
         help = "build with -g to see source lines and the names of objects";
-    else if (trace->plain && trace->workers->len > 1 && turns_on_values)
+    else if (trace->plain && trace_preemptions(trace) && turns_on_values)
         help = "a plain build shows only some changed values; `heddle cc` shows reads and writes";
-    if (!help)
-        return;
-    sheet_add(sheet, STYLE_PLAIN, "help:");
-    sheet_line(sheet, " %s", help);
+    if (help)
+        sheet_say(sheet, STYLE_PLAIN, "help", help);
 }
 
 void failure_add(struct sheet *sheet, const struct trace *trace, bool with_output) {
@@ -140,21 +138,28 @@ void failure_print(const struct trace *trace, bool with_output) {
     fputs(sheet.text->str, stdout);
 }
 
-void failure_print_origin(const struct trace *trace, const char *path) {
-    terminal_print("found in schedule %s (%s, seed %" PRIu64 ")", text_count(trace->schedule),
-                   trace->strategy, trace->seed);
+void failure_add_origin(struct sheet *sheet, const struct trace *trace, const char *path) {
+    sheet_add(sheet, STYLE_NONE, "found in schedule %s (%s, seed %" PRIu64 ")",
+              text_count(trace->schedule), trace->strategy, trace->seed);
     uint64_t preemptions = trace_preemptions(trace);
     if (*trace->doubt) {
-        terminal_print("\n");
-        terminal_say(stdout, STYLE_WARNING, "unconfirmed", "%s", trace->doubt);
+        sheet_end_line(sheet);
+        sheet_say(sheet, STYLE_WARNING, "unconfirmed", trace->doubt);
     } else {
-        terminal_print("%s %s preemption%s, confirmed by replay\n",
-                       trace->shrunk_from.choices ? ", shrunk to" : " with",
-                       text_count(preemptions), text_plural(preemptions));
+        sheet_line(sheet, "%s %s preemption%s, confirmed by replay",
+                   trace->shrunk_from.choices ? ", shrunk to" : " with", text_count(preemptions),
+                   text_plural(preemptions));
     }
     if (!path)
         return;
     g_autofree char *operand = g_strconcat(*path == '-' ? "./" : "", path, NULL);
     g_autofree char *command = text_command((const char *[]){"heddle", "replay", operand, NULL});
-    terminal_say(stdout, STYLE_PLAIN, "replay", "%s        (add --gdb to debug)", command);
+    g_autofree char *advice = g_strconcat(command, "        (add --gdb to debug)", NULL);
+    sheet_say(sheet, STYLE_PLAIN, "replay", advice);
+}
+
+void failure_print_origin(const struct trace *trace, const char *path) {
+    g_auto(scoped_sheet) sheet = sheet_new(stdout);
+    failure_add_origin(&sheet, trace, path);
+    fputs(sheet.text->str, stdout);
 }

@@ -9,4 +9,5 @@ void failure_add(struct sheet *sheet, const struct trace *trace, bool with_outpu
 void failure_print(const struct trace *trace, bool with_output);
 
 // How the failure was found, and how to repeat it from the trace at `path`, unless that is NULL.
+void failure_add_origin(struct sheet *sheet, const struct trace *trace, const char *path);
 void failure_print_origin(const struct trace *trace, const char *path);

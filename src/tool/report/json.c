@@ -1,6 +1,7 @@
 #include "tool/report/json.h"
 
-#include <errno.h>
+#include "tool/base/file.h"
+
 #include <inttypes.h>
 #include <jansson.h>
 
@@ -25,6 +26,7 @@ static json_t *describe_finding(const struct finding *finding) {
     json_object_set_new(json, "file", text(place->file));
     json_object_set_new(json, "line", place->line ? number(place->line) : json_null());
     json_object_set_new(json, "function", text(place->function));
+    json_object_set_new(json, "test", text(trace->failure.test));
     json_object_set_new(json, "preemptions", number(trace_preemptions(trace)));
     json_object_set_new(json, "trace", text(finding->path));
     json_object_set_new(json, "confirmed", json_boolean(!*trace->doubt));
@@ -86,12 +88,7 @@ static json_t *describe(const struct summary *summary) {
 
 bool json_report_write(const struct summary *summary, const char *path, GError **error) {
     json_auto_t *json = describe(summary);
-    // In place and not by renaming, as the path may be /dev/stdout or a pipe.
-    FILE *stream = fopen(path, "we");
-    bool written = stream &&
-                   json_dumpf(json, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
-                   fputc('\n', stream) != EOF;
-    if (stream)
-        written &= fclose(stream) == 0;
-    return written || error_set(error, "cannot write %s: %s", path, g_strerror(errno));
+    g_autofree char *dumped = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    g_autofree char *contents = g_strconcat(dumped, "\n", NULL);
+    return file_write(path, contents, error);
 }

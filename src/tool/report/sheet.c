@@ -6,7 +6,7 @@ enum { LONGEST_PIECE = 400 };
 
 struct sheet sheet_new(FILE *stream) {
     return (struct sheet){.text = g_string_new(NULL),
-                          .width = terminal_width(stream),
+                          .width = MIN(terminal_width(stream), LONGEST_PIECE),
                           .has_colour = stream && terminal_has_colour(stream)};
 }
 
@@ -34,6 +34,13 @@ void sheet_end_line(struct sheet *sheet) {
         g_string_truncate(text, text->len - 1);
     g_string_append_c(text, '\n');
     sheet->height++;
+}
+
+void sheet_say(struct sheet *sheet, enum style style, const char *label, const char *text) {
+    g_autofree char *line = text_line(text, SIZE_MAX);
+    sheet_add(sheet, style, "%s:", label);
+    g_string_append_printf(sheet->text, " %s", line);
+    sheet_end_line(sheet);
 }
 
 void sheet_append(struct sheet *sheet, const struct sheet *more) {

@@ -30,4 +30,7 @@ void sheet_end_line(struct sheet *sheet);
 
 #define sheet_line(sheet, ...) (sheet_add(sheet, STYLE_NONE, __VA_ARGS__), sheet_end_line(sheet))
 
+// Adds the line "label: text", whole however long it is.
+void sheet_say(struct sheet *sheet, enum style style, const char *label, const char *text);
+
 void sheet_append(struct sheet *sheet, const struct sheet *more);

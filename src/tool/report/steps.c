@@ -48,7 +48,7 @@ static char *word_row(const struct timeline *timeline, const struct row *row) {
         return g_strdup_printf("-- %s --", text);
     if (row->first->step->object != row->last->step->object)
         return row->count == 2 ? g_strdup_printf("%s, %s", text, last)
-                               : g_strdup_printf("%s to %s", text, last);
+                               : g_strdup_printf("%s ... %s", text, last);
     if (row->count > 1)
         return g_strdup_printf("%s (%s times)", text, text_count(row->count));
     return g_steal_pointer(&text);

@@ -27,13 +27,29 @@ static bool is_stuck(const struct trace_worker *worker) {
     return !worker->finished && (!worker->idle || worker->letter_count);
 }
 
+// The runtime knows who owns a mutex, but not who reads under a lock or holds a spin lock.
+static int32_t *find_awaited(const struct trace *trace, const GArray *holds) {
+    g_autofree const struct act **holders = g_new0(const struct act *, trace->objects->len);
+    for (guint i = 0; i < holds->len; i++)
+        holders[g_array_index(holds, struct hold, i).object] =
+            g_array_index(holds, struct hold, i).act;
+    int32_t *awaited = trace_awaited(trace);
+    for (guint i = 0; i < trace->workers->len; i++) {
+        const struct act *holder = holders[trace_worker(trace, i)->pending.object];
+        if (awaited[i] == NO_WORKER && trace_worker(trace, i)->blocked && holder)
+            awaited[i] = (int32_t)holder->worker;
+    }
+    return awaited;
+}
+
 // Those in a cycle come first, and last those that only wait for others to end.
-static GArray *order_workers(const struct timeline *timeline, guint *cycle) {
+static GArray *order_workers(const struct timeline *timeline, const GArray *holds, guint *cycle) {
     const struct trace *trace = timeline->trace;
     GArray *serials = g_array_new(false, false, sizeof(int32_t));
     g_autofree bool *listed = g_new0(bool, trace->workers->len);
-    for (int32_t serial = trace_find_cycle(trace); serial != NO_WORKER && !listed[serial];
-         serial = trace_worker(trace, serial)->awaited) {
+    g_autofree int32_t *awaited = find_awaited(trace, holds);
+    for (int32_t serial = trace_find_cycle(trace, awaited); serial != NO_WORKER && !listed[serial];
+         serial = awaited[serial]) {
         listed[serial] = true;
         g_array_append_val(serials, serial);
     }
@@ -90,7 +106,6 @@ static void add_holder(struct sheet *sheet, const struct trace *trace, uint32_t 
               trace_worker(trace, holder)->finished ? ", which ended" : "");
 }
 
-// The runtime knows who owns a mutex, but not who reads under a lock or holds a spin lock.
 static void add_holders(struct sheet *sheet, const struct trace *trace, const GArray *holds,
                         uint32_t serial) {
     const struct trace_worker *worker = trace_worker(trace, serial);
@@ -133,11 +148,13 @@ static void add_state(struct sheet *sheet, const struct timeline *timeline, cons
     } else {
         sheet_add(sheet, STYLE_NONE, " keeps running, and gets nowhere");
     }
+    if (group->count > 1)
+        sheet_add(sheet, STYLE_NONE, "; so %s", group->count > 2 ? "do" : "does");
     for (uint32_t i = 1; i < MIN(group->count, SHOWN_NAMES); i++)
         sheet_add(sheet, STYLE_NONE, "%s %s",
-                  i > 1              ? ","
-                  : group->count > 2 ? "; so do"
-                                     : "; so does",
+                  i == 1                 ? ""
+                  : i + 1 < group->count ? ","
+                                         : " and",
                   trace_worker_name(trace, group->serials[i]));
     if (group->count > SHOWN_NAMES)
         sheet_add(sheet, STYLE_NONE, " and %s more", text_count(group->count - SHOWN_NAMES));
@@ -204,9 +221,9 @@ static void add_lost_signal(struct sheet *sheet, const struct timeline *timeline
 void stuck_add(struct sheet *sheet, const struct timeline *timeline) {
     const struct trace *trace = timeline->trace;
     guint cycle;
-    g_autoptr(GArray) serials = order_workers(timeline, &cycle);
-    g_autoptr(GArray) groups = group_workers(trace, serials, cycle);
     g_autoptr(GArray) holds = holds_find(timeline);
+    g_autoptr(GArray) serials = order_workers(timeline, holds, &cycle);
+    g_autoptr(GArray) groups = group_workers(trace, serials, cycle);
     size_t end = sheet->height + HEIGHT;
     sheet_end_line(sheet);
     if (cycle)

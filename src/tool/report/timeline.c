@@ -140,12 +140,16 @@ static void tell_step(struct teller *teller, uint32_t index) {
     tell_release(teller);
     if (event->worker != teller->running)
         tell_stop(teller, event->flags & EVENT_PREEMPTS);
+    // An exit is a step both before and after its handlers run.
+    bool exits_again = event->worker == teller->running &&
+                       operation_of(teller, teller->taken) == OP_EXIT &&
+                       operation_of(teller, &event->step) == OP_EXIT;
     teller->running = event->worker;
     teller->taken = &event->step;
     teller->next = teller->following[index - skipped];
     struct deeds *deeds = teller->latest = &teller->deeds[index - skipped];
     enum operation operation = operation_of(teller, &event->step);
-    if (((operation == OP_START || operation == OP_RESUME) && !event->states) ||
+    if (((operation == OP_START || operation == OP_RESUME) && !event->states) || exits_again ||
         is_bookkeeping(teller->trace, &event->step))
         return;
     add_deed(teller, ACT_STEP, operation, &event->step, event);

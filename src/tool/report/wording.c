@@ -18,6 +18,7 @@ static const char *const verbs[OPERATION_COUNT + 1] = {
     [OP_FD_CONTROL] = "control",
     [OP_SPIN] = "spin, with no call",
     [OP_CHANGE] = "",
+    [OP_KILL] = "send",
 };
 
 static const char *const waits[OPERATION_COUNT + 1] = {

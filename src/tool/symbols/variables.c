@@ -154,7 +154,7 @@ static bool is_make_shared(struct symbols *symbols, const struct stack *allocati
     for (uint32_t i = 0; i < MIN(allocation->depth, MAX_FRAMES); i++)
         symbols_frames(symbols, allocation->frames[i], frames);
     for (guint i = 0; i < frames->len && g_array_index(frames, struct frame, i).system; i++)
-        if (g_str_has_suffix(g_array_index(frames, struct frame, i).function, "allocate_shared"))
+        if (strstr(g_array_index(frames, struct frame, i).function, "::__shared_count"))
             return true;
     return false;
 }

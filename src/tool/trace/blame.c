@@ -7,7 +7,8 @@
 // Where a failure of no one worker shows best: in a cycle, or else at a worker that does not
 // merely wait for another to end.
 static uint32_t stuck_place(const struct trace *trace) {
-    int32_t cycle = trace_find_cycle(trace);
+    g_autofree int32_t *awaited = trace_awaited(trace);
+    int32_t cycle = trace_find_cycle(trace, awaited);
     if (cycle != NO_WORKER)
         return trace_step_place(trace, &trace_worker(trace, cycle)->pending);
     uint32_t place = 0;

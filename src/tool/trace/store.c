@@ -8,25 +8,47 @@
 
 enum { LONGEST_STEM = 100 };
 
-// These two leave the cause of a failure in errno.
-static bool write_and_close(const struct trace *trace, int descriptor) {
-    FILE *stream = fdopen(descriptor, "w");
-    if (!stream)
+// A trace that is being written. Where the file system allows, it has no name until it is whole, so
+// that nothing is left behind if Heddle is killed.
+struct draft {
+    FILE *stream;
+    char *path;
+    bool is_named;
+};
+
+// These three leave the cause of a failure in errno.
+static bool open_draft(struct draft *draft, const char *folder) {
+    if (g_mkdir_with_parents(folder, 0777) != 0)
         return false;
-    trace_write(trace, stream);
-    bool written = !ferror(stream);
-    return fclose(stream) == 0 && written;
+    int descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor >= 0) {
+        draft->path = g_strdup_printf("/proc/self/fd/%d", descriptor);
+    } else {
+        draft->path = g_build_filename(folder, ".draft-XXXXXX", NULL);
+        descriptor = g_mkstemp_full(draft->path, O_WRONLY | O_CLOEXEC, 0666);
+        draft->is_named = descriptor >= 0;
+    }
+    draft->stream = descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+    return draft->stream;
 }
 
-static char *publish(const char *draft, const char *folder, const char *program) {
+// Some file systems tell of a full disk only at fsync.
+static bool fill(const struct draft *draft, const struct trace *trace) {
+    trace_write(trace, draft->stream);
+    return fflush(draft->stream) == 0 && !ferror(draft->stream) &&
+           fsync(fileno(draft->stream)) == 0;
+}
+
+static char *publish(const struct draft *draft, const char *folder, const char *program) {
     g_autofree char *stem = g_path_get_basename(program);
     g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.", '_');
     for (unsigned number = 1;; number++) {
         g_autofree char *name = g_strdup_printf("%.*s-%u.trace", LONGEST_STEM, stem, number);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         // NFS has links and no exclusive rename; FAT has the reverse.
-        if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 ||
-            (errno == EINVAL && link(draft, path) == 0))
+        if (linkat(AT_FDCWD, draft->path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ||
+            (errno != EEXIST && draft->is_named &&
+             renameat2(AT_FDCWD, draft->path, AT_FDCWD, path, RENAME_NOREPLACE) == 0))
             return g_steal_pointer(&path);
         if (errno != EEXIST)
             return NULL;
@@ -34,17 +56,17 @@ static char *publish(const char *draft, const char *folder, const char *program)
 }
 
 char *trace_save(const struct trace *trace, const char *folder, GError **error) {
-    g_autofree char *draft = g_build_filename(folder, ".draft-XXXXXX", NULL);
-    int descriptor = g_mkdir_with_parents(folder, 0777) == 0
-                         ? g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666)
-                         : -1;
-    char *path = descriptor >= 0 && write_and_close(trace, descriptor)
-                     ? publish(draft, folder, trace_command(trace)[0])
+    struct draft draft = {0};
+    char *path = open_draft(&draft, folder) && fill(&draft, trace)
+                     ? publish(&draft, folder, trace_command(trace)[0])
                      : NULL;
     if (!path)
         error_record(error, "cannot save the trace in %s: %s", folder, g_strerror(errno));
-    if (descriptor >= 0)
-        unlink(draft);
+    if (draft.stream)
+        fclose(draft.stream);
+    if (draft.is_named)
+        unlink(draft.path);
+    g_free(draft.path);
     return path;
 }
 

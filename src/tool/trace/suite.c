@@ -25,15 +25,20 @@ static GStrv match(const char *pattern, const char *line) {
     return g_regex_match(regex, line, 0, &info) ? g_match_info_fetch_all(info) : NULL;
 }
 
-static void begin_failure(struct reader *reader, const char *name, const char *message) {
+// Only the first check to fail is kept. A test's name may come later, as with --gtest_brief.
+static void begin_failure(struct reader *reader, const char *message) {
     struct suite *suite = &reader->suite;
-    reader->in_message = !*suite->failed.name && *name && message;
-    if (*suite->failed.name || !*name)
+    reader->in_message = !suite->failed.failed;
+    if (!reader->in_message)
         return;
     suite->failed = suite->running;
-    suite->failed.name = g_intern_string(name);
-    suite->failed.failed = *suite->running.name || message ? reader->offset : 0;
-    g_string_assign(reader->message, message ? message : "");
+    suite->failed.failed = reader->offset;
+    g_string_assign(reader->message, message);
+}
+
+static void name_failure(struct reader *reader, const char *name) {
+    struct suite_test *failed = &reader->suite.failed;
+    failed->name = *failed->name ? failed->name : g_intern_string(name);
 }
 
 static void set_position(struct reader *reader, const char *file, const char *line) {
@@ -49,7 +54,7 @@ static bool read_tagged_line(struct reader *reader, const char *line) {
     g_auto(GStrv) tagged = match("\\[ +(RUN|OK|FAILED|SKIPPED|ERROR|LINE) +\\] (.*)", line);
     g_auto(GStrv) check = match("^(?:unknown file|(.+):(\\d+)): Failure$", line);
     if (check) {
-        begin_failure(reader, running->name, "");
+        begin_failure(reader, "");
         if (check[1] && *check[1])
             set_position(reader, check[1], check[2]);
     }
@@ -60,14 +65,16 @@ static bool read_tagged_line(struct reader *reader, const char *line) {
     g_auto(GStrv) ended = match("^(?!\\d+ test)([^ ,]+)", text);
     if (g_str_equal(tag, "ERROR") || g_str_equal(tag, "LINE")) {
         if (!reader->in_message)
-            begin_failure(reader, running->name, position ? "" : text);
+            begin_failure(reader, position ? "" : text);
         if (position)
             set_position(reader, position[1], position[2]);
         return true;
     }
-    reader->in_message = false;
+    if (g_str_equal(tag, "FAILED") && *running->name)
+        begin_failure(reader, "");
     if (g_str_equal(tag, "FAILED") && ended)
-        begin_failure(reader, ended[1], NULL);
+        name_failure(reader, ended[1]);
+    reader->in_message = false;
     *running = no_test;
     if (g_str_equal(tag, "RUN")) {
         running->name = g_intern_string(text);
@@ -78,17 +85,26 @@ static bool read_tagged_line(struct reader *reader, const char *line) {
 
 // Catch2 prints a test's name under a rule, and only once the test has failed.
 static bool read_catch2_line(struct reader *reader, const char *line) {
-    if (g_str_has_prefix(reader->previous_line, "----------") && *line && !strstr(line, ".cpp:") &&
-        !*reader->heading)
+    if (g_str_has_prefix(reader->previous_line, "----------") && *line &&
+        !reader->suite.failed.failed && !strstr(line, ".cpp:"))
         reader->heading = line;
     g_auto(GStrv) check = match("^(.+):(\\d+): FAILED:$", line);
     if (check) {
-        begin_failure(reader, reader->heading, "");
+        begin_failure(reader, "");
+        name_failure(reader, reader->heading);
         set_position(reader, check[1], check[2]);
     } else if (*reader->heading && !*line && !*reader->suite.running.name) {
         reader->in_message = false;
     }
     return check;
+}
+
+static void strip_colours(char *line) {
+    for (char *code; (code = strstr(line, "\033[")); line = code) {
+        const char *rest = code + 2 + strspn(code + 2, "0123456789;");
+        rest += *rest == 'm';
+        memmove(code, rest, strlen(rest) + 1);
+    }
 }
 
 struct suite suite_read(GBytes *output) {
@@ -102,7 +118,7 @@ struct suite suite_read(GBytes *output) {
         reader.offset = end ? (size_t)(end - text->str) + 1 : length;
         if (end)
             *end = '\0';
-        g_strchomp(line);
+        strip_colours(g_strchomp(line));
         if (!read_tagged_line(&reader, line) && !read_catch2_line(&reader, line) &&
             reader.in_message)
             g_string_append_printf(message, "%s%s", message->len ? "\n" : "", line);

@@ -8,6 +8,7 @@
 enum { LOWEST_ADDRESS = 4096 };
 
 #define DESCRIPTOR_OBJECT (WORKER_OBJECT << 1)
+#define SIGNAL_OBJECT (WORKER_OBJECT << 2)
 
 struct tables {
     struct trace *trace;
@@ -160,6 +161,11 @@ static uint32_t enter_site(struct tables *tables, uintptr_t address) {
 
 static const char *name_object(struct tables *tables, uintptr_t object, uint32_t size,
                                uint32_t stack) {
+    if (object & SIGNAL_OBJECT && sigabbrev_np((int)object)) {
+        g_autofree char *signal = g_strconcat("SIG", sigabbrev_np((int)object), NULL);
+        return g_intern_string(signal);
+    }
+    object &= ~SIGNAL_OBJECT;
     if (object & WORKER_OBJECT)
         return trace_worker_name(tables->trace, (uint32_t)object);
     if (object & DESCRIPTOR_OBJECT || object < LOWEST_ADDRESS) {
@@ -201,7 +207,8 @@ struct trace_step tables_step(struct tables *tables, const struct step *step, ui
     entered.operation = enter_operation(tables, step->operation);
     entered.site = enter_site(tables, step->site);
     stack = trace_step_stack(tables->trace, &entered);
-    uintptr_t object = step->object | (on_descriptor ? DESCRIPTOR_OBJECT : 0);
+    uintptr_t object = step->object | (on_descriptor ? DESCRIPTOR_OBJECT : 0) |
+                       (step->operation == OP_KILL && step->object ? SIGNAL_OBJECT : 0);
     entered.object = enter_object(tables, object, step->size, stack);
     entered.other = enter_object(tables, step->other, 1, stack);
     return entered;

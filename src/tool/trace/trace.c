@@ -70,16 +70,22 @@ char *trace_worker_title(const struct trace *trace, uint32_t serial) {
     return g_strconcat(trace_worker_name(trace, serial), *routine ? " " : "", routine, NULL);
 }
 
-int32_t trace_find_cycle(const struct trace *trace) {
+int32_t *trace_awaited(const struct trace *trace) {
+    int32_t *awaited = g_new(int32_t, trace->workers->len);
+    for (guint i = 0; i < trace->workers->len; i++) {
+        const struct trace_worker *worker = trace_worker(trace, i);
+        awaited[i] = worker->blocked && !worker->finished ? worker->awaited : NO_WORKER;
+    }
+    return awaited;
+}
+
+int32_t trace_find_cycle(const struct trace *trace, const int32_t *awaited) {
     // A walk that meets its own mark has closed a cycle; one that meets another's never will.
     g_autofree uint32_t *marks = g_new0(uint32_t, trace->workers->len);
     for (uint32_t start = 0; start < trace->workers->len; start++) {
         int32_t serial = (int32_t)start;
-        while (serial != NO_WORKER && !marks[serial]) {
-            const struct trace_worker *worker = trace_worker(trace, serial);
+        for (; serial != NO_WORKER && !marks[serial]; serial = awaited[serial])
             marks[serial] = start + 1;
-            serial = worker->blocked && !worker->finished ? worker->awaited : NO_WORKER;
-        }
         if (serial != NO_WORKER && marks[serial] == start + 1)
             return serial;
     }

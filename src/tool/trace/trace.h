@@ -160,7 +160,10 @@ const char *trace_worker_name(const struct trace *trace, uint32_t serial);
 // "1.2 consumer".
 char *trace_worker_title(const struct trace *trace, uint32_t serial);
 
+// For each worker, the one that keeps it blocked, or NO_WORKER.
+int32_t *trace_awaited(const struct trace *trace);
+
 // A worker in a cycle of workers that wait for each other, or NO_WORKER.
-int32_t trace_find_cycle(const struct trace *trace);
+int32_t trace_find_cycle(const struct trace *trace, const int32_t *awaited);
 
 uint64_t trace_preemptions(const struct trace *trace);
