@@ -57,6 +57,7 @@ struct task_stack {
 
 // One job's part.
 struct trail {
+    uint64_t all_steps; // in every generation
     uint32_t generation, level;
     bool is_busy, is_waiting;
 
@@ -91,7 +92,9 @@ static inline void expedition_restart(struct expedition *expedition) {
     expedition->busy = expedition->waiting = 0;
     expedition->pool_bytes = 0;
     expedition->level = 0;
-    expedition->is_begun = expedition->is_unordered = false;
+    expedition->gaps = 0;
+    expedition->is_unordered = false;
+    expedition->is_begun = expedition->is_open; // the tool says who takes the root
     expedition->generation++;
 }
 

@@ -9,8 +9,13 @@ enum { LOCK_FAILED = 1 << 5 }; // __tsan_mutex_try_lock_failed
 // The older annotations begin with their place in the source.
 #define PLACE UNUSED const char *file, UNUSED int line
 
-HOOK(void, __tsan_acquire, uintptr_t object) {
+static void acquire(uintptr_t object) {
+    memory_note_gap("annotations stand for synchronisation that Heddle may not see");
     order_acquire(object);
+}
+
+HOOK(void, __tsan_acquire, uintptr_t object) {
+    acquire(object);
 }
 
 HOOK(void, __tsan_release, uintptr_t object) {
@@ -18,7 +23,7 @@ HOOK(void, __tsan_release, uintptr_t object) {
 }
 
 HOOK(void, AnnotateHappensAfter, PLACE, uintptr_t object) {
-    order_acquire(object);
+    acquire(object);
 }
 
 HOOK(void, AnnotateHappensBefore, PLACE, uintptr_t object) {

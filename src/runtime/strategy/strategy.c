@@ -2,6 +2,7 @@
 
 #include "runtime/engine/engine.h"
 #include "runtime/strategy/exhaustive/frontier.h"
+#include "runtime/strategy/exhaustive/wager.h"
 #include "runtime/strategy/kit/survey.h"
 #include "runtime/trial/trial.h"
 
@@ -51,6 +52,8 @@ const struct strategy *strategy_begin_run(uint64_t seed) {
         return trial_begin_run();
     if (UNLIKELY(plan.replay))
         return &strategy_replay;
+    if (plan.strategy == STRATEGY_auto && !plan.counts_states && wager_wants_run())
+        return strategy_delegate(STRATEGY_dpor, NULL);
     const struct strategy *strategy = strategy_delegate(plan.strategy, plan.parameters);
     return UNLIKELY(plan.counts_states) ? survey_begin_run(strategy) : strategy;
 }

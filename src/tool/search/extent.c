@@ -66,6 +66,6 @@ void extent_explain(const struct extent *extent, const struct plan *plan, GPtrAr
                         g_strdup("the schedules that waited for a higher bound filled their "
                                  "256 MB, so the rest were not taken in order"));
     for (enum gap gap = 0; gap < GAP_COUNT; gap++)
-        if (extent->gaps & 1U << gap)
+        if (extent->gaps & 1U << gap && gap != GAP_UNCONTROLLED) // which has caveats of its own
             g_ptr_array_add(caveats, describe_gap(gap, extent, plan));
 }

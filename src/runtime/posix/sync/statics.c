@@ -34,7 +34,7 @@ void __cxa_guard_abort(struct guard *guard) {
     order_release((uintptr_t)guard);
     engine_touch((uintptr_t)guard, ACCESS_WRITE);
     guard->is_taken = false;
-    if (queue_recheck((uintptr_t)guard))
+    if (queue_recheck((uintptr_t)guard) || engine.fine_steps)
         engine_resume((uintptr_t)guard, CALLER);
 }
 

@@ -9,6 +9,7 @@
 static void announce(enum operation operation, FILE *stream, uintptr_t site) {
     if (engine_has_company())
         engine_step(operation, (uintptr_t)stream, site);
+    engine_touch(0, ACCESS_ALL); // any step may use stdio, and wait for this lock unseen
 }
 
 EXPORT void flockfile(FILE *stream) {

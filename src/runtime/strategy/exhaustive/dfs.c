@@ -7,7 +7,7 @@
 #include "runtime/strategy/exhaustive/lessons.h"
 #include "runtime/strategy/exhaustive/walk.h"
 
-enum { PLAIN_ACCESSES }; // SUBJECT_MODEL: some steps hide loads and stores
+enum { PLAIN_ACCESSES }; // a lesson on the model: some steps hide loads and stores
 
 static bool sees_all;
 

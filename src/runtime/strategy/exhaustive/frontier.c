@@ -79,7 +79,7 @@ static void donate(struct task_stack *stack) {
 
 static void catch_up(void) {
     if (trail->generation != expedition->generation) {
-        memset(trail, 0, offsetof(struct trail, stacks));
+        memset(&trail->generation, 0, (char *)trail->stacks - (char *)&trail->generation);
         trail->generation = expedition->generation;
         for (uint32_t level = 0; level < 2; level++)
             stack_of(level)->bottom = stack_of(level)->top = 0;
@@ -202,6 +202,7 @@ bool frontier_finish(void) {
     }
     trail->share += unit;
     trail->runs++;
-    trail->steps += engine.choice_count;
+    trail->steps += engine.choice_count + 1;
+    trail->all_steps += engine.choice_count + 1;
     return taken.is_counted;
 }

@@ -43,7 +43,7 @@ void lessons_learn(uint64_t key, struct touch touch) {
     frontier_lock();
     if (expedition->lesson_count == MAX_LESSONS) {
         frontier_note_gap(GAP_MEMORY);
-    } else {
+    } else if (!expedition->is_exhausted) { // or else this run is of an earlier generation
         were_learned = true;
         if (expedition_add_lesson(expedition, &(struct lesson){key, touch}))
             expedition_restart(expedition);

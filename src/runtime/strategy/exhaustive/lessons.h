@@ -7,7 +7,7 @@
 enum subject {
     SUBJECT_FOOTPRINT, // what a worker's steps at a site may touch, besides what they announce
     SUBJECT_SPIN,      // a site lies in a loop that has been seen to repeat its state
-    SUBJECT_MODEL,     // how the program's steps are seen has changed
+    SUBJECT_MODEL,     // how steps are seen has changed, as by so many promotions of racing sites
     SUBJECT_FRONT_END, // see footprint_recall
 };
 

@@ -286,7 +286,8 @@ static void end_run(void) {
     if (has_failed) // that ended the process as an exit would
         history.deeds[history.count - 1].flags |= DEED_EXITS;
     close_history(is_stuck);
-    note_what_is_missing(outcome->ending);
+    if (UNLIKELY(search->promotions))
+        lessons_learn(lesson_key(SUBJECT_MODEL, search->promotions), (struct touch){0});
     if (!course.has_diverged && history.count + walk.head_is_stuck <= walk.task.novelty) {
         course.has_diverged = true;
         if (outcome->ending != ENDING_FAILED)
@@ -297,6 +298,8 @@ static void end_run(void) {
     bool is_new = course.has_diverged || (!lessons_were_learned() && course.branch());
     if (is_new && !course.has_diverged && !walk.head_is_stuck)
         vary_all();
+    if (!lessons_were_learned() && lessons_are_current())
+        note_what_is_missing(outcome->ending);
     bool is_counted = frontier_finish() && is_new && !lessons_were_learned();
     if (!is_counted && outcome->ending == ENDING_PASSED)
         job->outcome.ending = ENDING_DISCARDED;
