@@ -237,6 +237,7 @@ enum event_flag {
     EVENT_PREEMPTS = 1,      // the worker before could have gone on, and had not yielded
     EVENT_TIMED_OUT = 2,     // the step ended a wait because its deadline came
     EVENT_HAS_VALUE = 4,     // `value` is a result: waiters woken, a call's error number or count
+    EVENT_HIDDEN = 64,       // a choice that would tell a reader nothing
     EVENT_INTERRUPTED = 128, // the worker ran for a signal or a cancellation, not for its step
     EVENT_HAS_BEFORE = 256,  // `before` is what the object held until then
 };

@@ -2,6 +2,7 @@
 // native/, or by the runtime under test.
 #pragma once
 
+#include <heddle/linearizability.h>
 #include <heddle/worker.h>
 
 enum heddle_failure { HEDDLE_FAILURE_ASSERTION, HEDDLE_FAILURE_CRASH, HEDDLE_FAILURE_MISUSE };
@@ -50,6 +51,19 @@ enum heddle_coverage { HEDDLE_COVERAGE_OFF, HEDDLE_COVERAGE_KNOWN, HEDDLE_COVERA
 
 HEDDLE_API enum heddle_coverage heddle_worker_cover(const struct heddle_feature *feature,
                                                     uint32_t count);
+
+// A generated test's call begins or ends. Each gives a number above all that it gave before.
+HEDDLE_API uint64_t heddle_worker_begin_call(const struct heddle_operation *operation,
+                                             int64_t argument);
+HEDDLE_API uint64_t heddle_worker_end_call(const struct heddle_operation *operation,
+                                           int64_t result);
+
+// The caller's next steps only repeat such calls in sequence, and if it is alone they are kept out
+// of the schedule.
+HEDDLE_API void heddle_worker_rehearse(bool begins);
+
+// The search for an order of the calls was given up.
+HEDDLE_API void heddle_worker_leave_undecided(void);
 
 // Wrong uses of the worker API, in the words of both who serve it.
 #define HEDDLE_MISUSE_START "heddle_worker_start was given a worker that is not new"

@@ -139,7 +139,7 @@ static void run_once(void) {
     job->outcome.ending = ENDING_RUNNING;
     job->output_length = job->input_length = 0;
     engine.unlock_steps =
-        plan.model.unlock_steps || (search->unlock_steps && !plan.replay && !plan.trials);
+        plan.model.unlock_steps || (search->unlock_steps && !link_follows_trace());
     uint64_t slice = (uint64_t)plan.shard << 48;
     engine.fine_steps = plan.model.fine_steps;
     if (UNLIKELY(order_listener))

@@ -167,6 +167,12 @@ void story_add_choice(choice entry) {
         .choice = entry, .worker = engine.current->serial, .printed = (uint32_t)job->output_length};
 }
 
+void story_hide_choices(uint64_t first) {
+    for (uint64_t i = engine.choice_count;
+         i-- > first && choice_kind(story->events[i].choice) == CHOICE_DATA;)
+        story->events[i].flags |= EVENT_HIDDEN;
+}
+
 struct event *story_add_aside(struct step step) {
     homes_locate(step.object);
     struct aside *aside = &story->asides[story->aside_count++ % MAX_ASIDES];

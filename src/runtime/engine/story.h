@@ -14,6 +14,10 @@ void story_finish_worker(const struct worker *worker);
 void story_add_step(const struct worker *worker, bool last_could_go_on);
 void story_add_choice(choice entry);
 
+// Hides the values chosen since the latest step, from choice number `first` on: they were for an
+// operation that is removed, or whose label shows them.
+void story_hide_choices(uint64_t first);
+
 // Something that the running worker does within its step. The caller may add a stack and values.
 struct event *story_add_aside(struct step step);
 

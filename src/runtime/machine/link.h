@@ -10,6 +10,11 @@ static struct job *const job = (struct job *)LAYOUT_JOB;
 // A private copy of `search->plan`.
 extern HIDDEN struct plan plan;
 
+// Whether runs are of a trace's model, which nothing that they learn may change.
+INLINE bool link_follows_trace(void) {
+    return plan.replay || plan.trials;
+}
+
 // Descriptors that the runtime keeps besides the channel's. The program cannot close any of them.
 enum {
     LINK_FD_INPUT_PIPE = CHANNEL_FD_END, // what the tool gave as 0 and 1, kept across an exec

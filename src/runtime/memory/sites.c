@@ -54,7 +54,7 @@ bool sites_are_changing(void) {
 }
 
 void sites_begin_run(void) {
-    if (LIKELY(!sites_are_changing()) || plan.replay)
+    if (LIKELY(!sites_are_changing()) || link_follows_trace())
         return;
     seen = search->promotions;
     version++;

@@ -13,6 +13,7 @@ enum {
 };
 
 static struct conduct {
+    uint32_t lookahead;
     uint32_t stray_at; // a beat, or NO_BEAT
     uint32_t period;   // of preemptions, on average
     uintptr_t site;    // if not 0, they come only after a step here
@@ -43,6 +44,8 @@ static void plan_straying(const struct script *script) {
     run.stray_at = kind == 0   ? 0
                    : kind == 1 ? strategy_draw_below(count + 1)
                                : count - draw_scale(count + 1);
+    // A step that is new may look like one that is still to come, and be better inserted.
+    run.lookahead = strategy_draw_below(2) ? run.lookahead : draw_scale(run.lookahead + 1);
     run.site = strategy_draw_below(2) ? draw_site(script) : 0;
     run.period = 2 + draw_scale(run.site ? 1 + count / 8 : 16 + count);
     run.allows_oddities = trial->question.bound.oddities && strategy_draw_below(2);
@@ -50,13 +53,13 @@ static void plan_straying(const struct script *script) {
 
 static const struct strategy *begin_run(UNUSED const double *parameters) {
     enum method method = trial->question.method;
-    run = (struct conduct){.stray_at = NO_BEAT};
+    run = (struct conduct){.lookahead = trial->question.lookahead, .stray_at = NO_BEAT};
     if (method == METHOD_UNCONTROLLED)
         run = (struct conduct){.period = 1, .allows_oddities = true};
     else if (method == METHOD_NEARBY || trial->answer.runs > 1)
         plan_straying(&trial->script);
     removed = (struct seats){0};
-    guide_begin_run();
+    guide_begin_run(run.lookahead);
     return &strategy_guided;
 }
 

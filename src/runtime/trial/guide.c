@@ -19,7 +19,7 @@ static struct part {
 } parts[MAX_ROLES + 1];
 
 static struct part *part_at[MAX_SEATS];
-static uint32_t cursor, insertions;
+static uint32_t cursor, insertions, most_skipped;
 
 void guide_add_worker(const struct worker *worker) {
     const struct role *role = bsearch(&(struct role){.name = worker->name}, script->roles,
@@ -30,7 +30,8 @@ void guide_add_worker(const struct worker *worker) {
     part_at[part->seat] = part;
 }
 
-void guide_begin_run(void) {
+void guide_begin_run(uint32_t lookahead) {
+    most_skipped = lookahead;
     for (uint32_t i = 0; i < script->role_count; i++)
         parts[i] = (struct part){script->roles[i].first_beat, NO_SEAT, 0};
     parts[script->role_count].next_beat = NO_BEAT;
@@ -69,8 +70,7 @@ static bool align(uint32_t seat) {
     while (*next != NO_BEAT && script->beats[*next].position < position)
         *next = script->beats[*next].next;
     uint32_t index = *next;
-    for (uint32_t skipped = 0; index != NO_BEAT && skipped <= trial->question.lookahead;
-         skipped++) {
+    for (uint32_t skipped = 0; index != NO_BEAT && skipped <= most_skipped; skipped++) {
         if (matches(&script->beats[index], seat)) {
             *next = index;
             break;

@@ -8,7 +8,7 @@
 
 #include "runtime/engine/engine.h"
 
-void guide_begin_run(void);
+void guide_begin_run(uint32_t lookahead);
 void guide_add_worker(const struct worker *worker);
 
 // How many of the script's beats are behind.

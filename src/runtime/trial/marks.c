@@ -13,6 +13,7 @@ static struct reduction *const reduction = &((struct job *)LAYOUT_JOB)->reductio
 static struct progress {
     uint32_t operations; // begun or skipped
     uint32_t depth;      // an operation within another is a part of it
+    uint64_t boundary;   // how many choices the run had made when one last ended or was skipped
     uint64_t asked_outside[SOURCE_COUNT], asked_inside[SOURCE_COUNT];
 } progresses[MAX_SEATS];
 
@@ -80,12 +81,16 @@ bool heddle_op_begin(const char *name) {
         progress->operations++;
         if (plan.trials)
             count_operation(progress->operations);
-        if (is_removed(engine.current, progress->operations))
+        if (is_removed(engine.current, progress->operations)) {
+            if (plan.replay)
+                story_hide_choices(progress->boundary);
+            progress->boundary = engine.choice_count;
             return false;
+        }
         for (enum value_source source = 0; source < SOURCE_COUNT; source++)
             progress->asked_inside[source] = 0;
     }
-    if (plan.replay) {
+    if (plan.replay && name) {
         struct event *event = story_add_aside((struct step){.site = CALLER, .operation = OP_BEGIN});
         event->label = story_text(name);
     }
@@ -95,6 +100,8 @@ bool heddle_op_begin(const char *name) {
 
 void heddle_op_end(void) {
     struct progress *progress = &progresses[worker_seat(engine.current)];
-    if (marks_are_kept() && progress->depth)
+    if (marks_are_kept() && progress->depth) {
         progress->depth--;
+        progress->boundary = engine.choice_count;
+    }
 }

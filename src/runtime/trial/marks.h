@@ -5,7 +5,7 @@
 #include "runtime/engine/engine.h"
 
 INLINE bool marks_are_kept(void) {
-    return UNLIKELY(plan.replay || plan.trials) && engine.commenced;
+    return UNLIKELY(link_follows_trace()) && engine.commenced;
 }
 
 void marks_add_worker(const struct worker *worker);

@@ -163,7 +163,7 @@ void command_test(const struct options *options, struct summary *summary) {
             build->keep = true;
     }
     if (!options->no_shrink && !result->interrupted)
-        shrink_findings(target, &request.plan, summary);
+        shrink_findings(target, &request.plan, result->has_effects, summary);
     report_coverage(options, result, summary);
     add_caveats(&request, result, summary);
     verdict_print_search(summary);

@@ -132,6 +132,7 @@ struct lab *lab_open(struct target *target, const struct trace *trace,
                      const struct lab_settings *settings, GError **error) {
     struct plan plan = settings->plan;
     plan.trials = true;
+    plan.strategy = STRATEGY_random; // an exhaustive one would end the job with its search
     struct replay *replay = replay_open(target, &plan, &trace->model, error);
     if (!replay)
         return NULL;
@@ -147,6 +148,7 @@ struct lab *lab_open(struct target *target, const struct trace *trace,
         .removals = g_array_ref(trace->removals),
         .pins = g_array_copy(trace->pins),
     };
+    replay->session->search->has_effects = settings->has_effects;
     allow_steps(lab, trace->events->len);
     replay_cue_trace(replay, trace, false);
     return launch_start(replay->launch, error) ? g_steal_pointer(&lab) : NULL;

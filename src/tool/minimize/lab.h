@@ -12,6 +12,7 @@ struct lab_settings {
     struct plan plan; // its seed, back end and reset
     uint32_t lookahead;
     bool pins_rand;
+    bool has_effects; // if that is known before the first run shows it
 };
 
 struct lab {

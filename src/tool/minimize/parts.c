@@ -5,11 +5,12 @@
 
 enum {
     QUICK_RUNS = 8, // for a candidate, while there are still many to try
+    RESTART_RUNS = 32,
     THOROUGH_RUNS = 256,
     PASS_EFFORT = 2000000, // shared by the candidates of one size in one pass
     MOST_PAIRED = 16,      // operations, for every pair of them to be tried
     FRUITLESS_RESTARTS = 24,
-    RESTART_EFFORT = 20000000, // for all restarts together
+    RESTART_EFFORT = 12000000, // for all restarts together
 };
 
 struct reduction_search {
@@ -17,6 +18,7 @@ struct reduction_search {
     struct test_case *test;
     size_t list; // the offset in the test of the list that this pass works on
     bool one_run;
+    bool shuffles; // parts are tried in a random order
     GRand *random;
 };
 
@@ -44,9 +46,20 @@ static bool try_removing(struct reduction_search *search, const struct removal *
     return reduced;
 }
 
+static void shuffle(GArray *parts, GRand *random) {
+    for (guint i = parts->len; i > 1; i--) {
+        struct removal *drawn = part_at(parts, g_rand_int_range(random, 0, (gint32)i));
+        struct removal last = *part_at(parts, i - 1);
+        *part_at(parts, i - 1) = *drawn;
+        *drawn = last;
+    }
+}
+
 static guint list_parts(void *context) {
     struct reduction_search *search = context;
     guint count = list_of(search)->len;
+    if (search->shuffles)
+        shuffle(list_of(search), search->random);
     search->judge.effort = PASS_EFFORT / MAX(count, 4);
     return count;
 }
@@ -79,21 +92,12 @@ static bool remove_a_pair(struct reduction_search *search) {
 // Threads get a thorough search from the start, since they are easiest to do without while the
 // others still have all their operations. One that must stay, say for a barrier, may yet go idle.
 static void descend(struct reduction_search *search, uint32_t runs) {
-    reduce(search, THREADS, THOROUGH_RUNS);
+    reduce(search, THREADS, runs);
     if (search->test->workloads->len > 2)
-        reduce(search, WORKLOADS, THOROUGH_RUNS);
+        reduce(search, WORKLOADS, runs);
     while (reduce(search, OPERATIONS, QUICK_RUNS) || reduce(search, THREADS, runs) ||
-           remove_a_pair(search) || (runs > QUICK_RUNS && reduce(search, OPERATIONS, runs)))
+           remove_a_pair(search) || reduce(search, OPERATIONS, runs))
         continue;
-}
-
-static void shuffle(GArray *parts, GRand *random) {
-    for (guint i = parts->len; i > 1; i--) {
-        struct removal *drawn = part_at(parts, g_rand_int_range(random, 0, (gint32)i));
-        struct removal last = *part_at(parts, i - 1);
-        *part_at(parts, i - 1) = *drawn;
-        *drawn = last;
-    }
 }
 
 // A test from which nothing more goes need not be the smallest: other operations might make a
@@ -102,11 +106,11 @@ static void restart(struct reduction_search *search, struct test_case *original)
     struct lab *lab = search->judge.lab;
     SCOPED(test_case) smallest = test_case_ref(search->test);
     uint64_t limit = lab->effort + RESTART_EFFORT;
+    search->shuffles = true;
     for (int fruitless = 0; fruitless < FRUITLESS_RESTARTS && lab->effort < limit && !lab->is_over;
          fruitless++) {
         replace(&search->test, original);
-        shuffle(original->threads, search->random);
-        descend(search, QUICK_RUNS);
+        descend(search, RESTART_RUNS);
         if (test_case_is_smaller(search->test, smallest)) {
             descend(search, THOROUGH_RUNS);
             replace(&smallest, search->test);

@@ -1,5 +1,6 @@
 #include "tool/report/failure.h"
 
+#include "tool/base/names.h"
 #include "tool/base/text.h"
 #include "tool/report/conflict.h"
 #include "tool/report/stacks.h"
@@ -138,6 +139,15 @@ void failure_print(const struct trace *trace, bool with_output) {
     fputs(sheet.text->str, stdout);
 }
 
+static bool has_operations_to_remove(const struct trace *trace) {
+    for (guint i = 0; i < trace->operations->len && !trace->removals->len; i++) {
+        enum operation operation = names_find_operation(trace_operation(trace, i));
+        if (operation == OP_BEGIN || operation == OP_CALL)
+            return true;
+    }
+    return false;
+}
+
 void failure_add_origin(struct sheet *sheet, const struct trace *trace, const char *path) {
     sheet_add(sheet, STYLE_NONE, "found in schedule %s (%s, seed %" PRIu64 ")",
               text_count(trace->schedule), trace->strategy, trace->seed);
@@ -156,6 +166,9 @@ void failure_add_origin(struct sheet *sheet, const struct trace *trace, const ch
     g_autofree char *command = text_command((const char *[]){"heddle", "replay", operand, NULL});
     g_autofree char *advice = g_strconcat(command, "        (add --gdb to debug)", NULL);
     sheet_say(sheet, STYLE_PLAIN, "replay", advice);
+    g_autofree char *minimize = text_command((const char *[]){"heddle", "minimize", operand, NULL});
+    if (has_operations_to_remove(trace))
+        sheet_say(sheet, STYLE_PLAIN, "shrink the test", minimize);
 }
 
 void failure_print_origin(const struct trace *trace, const char *path) {

@@ -189,7 +189,8 @@ static void tell(struct teller *teller) {
         enum choice_kind kind = choice_kind(event->choice);
         if (is_step(event))
             tell_step(teller, i);
-        else if (kind == CHOICE_DATA || (kind == CHOICE_SPURIOUS && choice_value(event->choice)))
+        else if ((kind == CHOICE_DATA && !(event->flags & EVENT_HIDDEN)) ||
+                 (kind == CHOICE_SPURIOUS && choice_value(event->choice)))
             add(teller, ACT_CHOICE, kind == CHOICE_DATA ? &no_event.step : teller->taken, event);
     }
     // The step in which a test fails goes on into the next test.

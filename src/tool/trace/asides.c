@@ -53,6 +53,9 @@ static void enter(struct asides *asides, uint64_t after, const struct event *see
         .event = {.worker = seen->worker < asides->trace->workers->len ? seen->worker : 0,
                   .step = tables_step(asides->tables, &seen->step, stack)},
     };
+    if (seen->label)
+        aside.event.step.label =
+            tables_label(asides->tables, tables_story_text(asides->tables, seen->label));
     tables_values(asides->tables, seen, &aside.event);
     g_array_append_val(asides->trace->asides, aside);
 }

@@ -17,21 +17,14 @@ static int32_t checked_worker(const struct capture *capture, int32_t serial) {
     return (uint32_t)serial < capture->worker_count ? serial : NO_WORKER;
 }
 
-static const char *capture_text(const struct capture *capture, uint32_t offset) {
-    if (!offset || offset >= TEXT_BYTES)
-        return "";
-    g_autofree char *text =
-        g_strndup(capture->story->text + offset, MIN(TEXT_BYTES - offset, MESSAGE_BYTES));
-    return g_intern_string(text);
-}
-
 static GArray *capture_inbox(const struct capture *capture, const struct biography *life) {
     const struct story *story = capture->story;
     GArray *inbox = g_array_new(false, false, sizeof(struct trace_letter));
     for (uint32_t i = 0; i < MIN(life->letter_count, SHOWN_LETTERS); i++) {
         struct unread unread =
             story->letters[(life->first_letter + i) % G_N_ELEMENTS(story->letters)];
-        struct trace_letter letter = {capture_text(capture, unread.type), unread.sender};
+        struct trace_letter letter = {tables_story_text(capture->tables, unread.type),
+                                      unread.sender};
         g_array_append_val(inbox, letter);
     }
     return inbox;
@@ -50,7 +43,8 @@ static struct trace_step capture_step(const struct capture *capture, uint32_t wo
         step.object = 0;
     struct trace_step entered =
         tables_step(capture->tables, &step, tables_story_stack(capture->tables, stack));
-    entered.label = label ? tables_label(capture->tables, capture_text(capture, label)) : 0;
+    entered.label =
+        label ? tables_label(capture->tables, tables_story_text(capture->tables, label)) : 0;
     return entered;
 }
 
@@ -67,12 +61,12 @@ static void capture_workers(const struct capture *capture) {
             .blocked = !life->finished && life->blocked,
             .awaited = life->finished ? NO_WORKER : checked_worker(capture, life->awaited),
             .idle = life->idle,
-            .state = capture_text(capture, life->state),
+            .state = tables_story_text(capture->tables, life->state),
             .letter_count = life->letter_count,
             .inbox = capture_inbox(capture, life),
         };
         if (life->title)
-            worker.routine = capture_text(capture, life->title);
+            worker.routine = tables_story_text(capture->tables, life->title);
         if (life->id)
             g_hash_table_insert(capture->serials, (void *)life->id, GUINT_TO_POINTER(i));
         g_array_append_val(capture->trace->workers, worker);
@@ -93,8 +87,10 @@ static void capture_event(const struct capture *capture, uint32_t index) {
     const struct event *seen = &capture->story->events[index];
     event->worker = seen->worker < capture->worker_count ? seen->worker : 0;
     if (seen->states)
-        event->states = tables_label(capture->tables, capture_text(capture, seen->states));
+        event->states =
+            tables_label(capture->tables, tables_story_text(capture->tables, seen->states));
     event->cause = seen->cause <= index ? seen->cause : 0;
+    event->flags = seen->flags & EVENT_HIDDEN;
     if (choice_kind(event->choice) != CHOICE_WORKER)
         return;
     event->step = capture_step(capture, seen->worker, seen->step, seen->stack, seen->label);

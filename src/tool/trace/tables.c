@@ -129,6 +129,14 @@ uint32_t tables_story_stack(struct tables *tables, uint32_t index) {
     return tables->story_stacks[index];
 }
 
+const char *tables_story_text(const struct tables *tables, uint32_t offset) {
+    if (!offset || offset >= TEXT_BYTES)
+        return "";
+    g_autofree char *text =
+        g_strndup(tables->story->text + offset, MIN(TEXT_BYTES - offset, MESSAGE_BYTES));
+    return g_intern_string(text);
+}
+
 uint32_t tables_label(struct tables *tables, const char *text) {
     const char *label = g_intern_string(text);
     uint32_t index = recall(tables->labels, label);

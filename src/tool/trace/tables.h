@@ -18,6 +18,9 @@ uint32_t tables_stack(struct tables *tables, const struct stack *stack);
 // The same for a stack of the story's, by any index.
 uint32_t tables_story_stack(struct tables *tables, uint32_t index);
 
+// A text of the story's, by any offset, interned.
+const char *tables_story_text(const struct tables *tables, uint32_t offset);
+
 uint32_t tables_label(struct tables *tables, const char *text);
 
 // Workers that a step acts on must be in the trace already.
