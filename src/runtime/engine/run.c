@@ -1,6 +1,7 @@
 #include "runtime/engine/run.h"
 
 #include "runtime/engine/clock.h"
+#include "runtime/engine/debugger.h"
 #include "runtime/engine/driver.h"
 #include "runtime/engine/order.h"
 #include "runtime/engine/story.h"
@@ -29,8 +30,8 @@ static _Noreturn void end(enum ending ending) {
     job->outcome.ending = ending;
     if (UNLIKELY(plan.replay))
         story_end();
-    if (UNLIKELY(plan.debugger) && ending == ENDING_FAILED)
-        kernel_raise(SIGTRAP);
+    if (UNLIKELY(plan.debugger))
+        debugger_stop(ending);
     driver_resume();
 }
 

@@ -17,6 +17,7 @@ enum {
     SAMPLES = 32,
     RED_ZONE_BYTES = 128,
     BUSY_SITE_BYTES = 256,
+    CUES_AHEAD = 1 << 12,
     RESUME_FLAG = 1 << 16, // the processor clears it once an instruction has completed
     MAX_IDLE_STEPS = 64,   // that a preempted worker takes before its loop is tried again
 };
@@ -49,18 +50,32 @@ static void set_period(uint64_t nanoseconds) {
     KERNEL(timer_settime, timer, 0, &setting, NULL);
 }
 
-static bool replay_needs_watchdog(void) {
+static bool has_cue(enum operation operation) {
     for (uint64_t i = 0; i < job->cue_count; i++)
-        if (job->cues[i].operation == OP_SPIN || job->cues[i].operation == OP_RETRY)
+        if (job->cues[i].operation == (int32_t)operation)
             return true;
     return false;
 }
 
+// Whether a replay's next step for the running worker is known to be one of its own.
+static bool is_cued_to_go_on(void) {
+    choice own = choice_make(CHOICE_WORKER, worker_seat(engine.current));
+    uint64_t end = lesser(job->cue_count, engine.choice_count + CUES_AHEAD);
+    for (uint64_t i = engine.choice_count; !engine.solitude && i < end; i++)
+        if (job->cues[i].choice == own)
+            return job->cues[i].operation >= 0 && job->cues[i].operation != OP_SPIN;
+    return false;
+}
+
+// A debugger cannot step while ticks keep coming, so it gets as few as the replay allows.
 void watchdog_start(void) {
-    if (plan.debugger && !replay_needs_watchdog())
+    bool needs_real_time = !plan.debugger || has_cue(OP_RETRY);
+    timer = -1;
+    if (!needs_real_time && !has_cue(OP_SPIN))
         return;
+    clockid_t clock = needs_real_time ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = WATCHDOG_SIGNAL};
-    long result = KERNEL(timer_create, CLOCK_MONOTONIC, &event, &timer);
+    long result = KERNEL(timer_create, clock, &event, &timer);
     if (result < 0)
         link_break("cannot create a timer", result);
     period = 0;
@@ -158,7 +173,8 @@ static void judge(const ucontext_t *context) {
         stretch.since = 0;
         return;
     }
-    if (engine.muted || span_contains(layout_runtime(), site))
+    if (engine.muted || (plan.debugger && is_cued_to_go_on()) ||
+        span_contains(layout_runtime(), site))
         return;
     uint64_t now = processor_time();
     if (!stretch.since)

@@ -1,5 +1,6 @@
 #include "runtime/engine/worker.h"
 
+#include "runtime/engine/debugger.h"
 #include "runtime/engine/queue.h"
 #include "runtime/engine/story.h"
 #include "runtime/machine/hash.h"
@@ -60,6 +61,8 @@ struct worker *worker_create(const struct fiber_request *request, void (*entry)(
 
 void worker_begin(void) {
     tls_enter();
+    if (UNLIKELY(plan.debugger))
+        debugger_name_thread();
     if (UNLIKELY(engine.current->wake))
         engine_take_wake();
 }
