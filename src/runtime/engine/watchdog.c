@@ -14,9 +14,11 @@ enum {
     SLOW_TICK = 2000000,
     FAST_TICK = 40000, // while a loop is suspected
     FAST_TICKS = 32,   // how long suspicion lasts
-    SAMPLES = 32,
+    SAMPLES = 256,
+    EAGER_MATCHES = 32,
     RED_ZONE_BYTES = 128,
     BUSY_SITE_BYTES = 256,
+    MAX_UNRUN_ROUNDS = 8,
     CUES_AHEAD = 1 << 12,
     RESUME_FLAG = 1 << 16, // the processor clears it once an instruction has completed
     MAX_IDLE_STEPS = 64,   // that a preempted worker takes before its loop is tried again
@@ -109,8 +111,8 @@ static uint64_t hash_registers(const ucontext_t *context) {
                      hash);
 }
 
-static uint64_t hash_memory(const ucontext_t *context, uint64_t hash) {
-    hash += snapshot_hash() + mappings_hash();
+static uint64_t hash_memory(const ucontext_t *context) {
+    uint64_t hash = snapshot_hash() + mappings_hash();
     FOR_EACH_SEAT (seat, &engine_sets.live) {
         const struct fiber *fiber = &workers[seat].fiber;
         uintptr_t top = &workers[seat] == engine.current
@@ -132,9 +134,9 @@ static bool is_spinning(const ucontext_t *context) {
         return false;
     if (++matches == 1)
         fast_ticks_left = FAST_TICKS;
-    if (matches > SAMPLES && matches % 256 > SAMPLES / 2)
+    if (matches > EAGER_MATCHES && matches % 256 > EAGER_MATCHES / 2)
         return false;
-    return recurs(stretch.memories, &stretch.memory_count, hash_memory(context, hash));
+    return recurs(stretch.memories, &stretch.memory_count, hash_memory(context));
 }
 
 static bool is_near(uintptr_t site, uintptr_t other) {
@@ -236,15 +238,40 @@ static NOINLINE void step_aside(uintptr_t site) {
     busy_since = processor_time();
 }
 
+static bool has_other_stepped(uint64_t since) {
+    for (uint64_t i = since; i < engine.choice_count; i++)
+        if (choice_kind(job->choices[i]) == CHOICE_WORKER &&
+            choice_value(job->choices[i]) != worker_seat(engine.current))
+            return true;
+    return false;
+}
+
+// Until something else happens the loop would only go round again, so a few rounds go unrun.
+static NOINLINE void keep_spinning(uintptr_t site) {
+    static struct { // not on the stack, where they would look like progress
+        uint64_t since;
+        uint32_t rounds;
+    } spinners[MAX_SEATS];
+    __typeof__(*spinners) *own = &spinners[worker_seat(engine.current)];
+    engine_commence();
+    engine_leave_solitude();
+    run_caveat(CAVEAT_SPIN, "");
+    for (own->rounds = 0; own->rounds < MAX_UNRUN_ROUNDS; own->rounds++) {
+        own->since = engine.choice_count;
+        stall_suspect(OP_SPIN);
+        engine_announce(OP_SPIN, 0, site + 1);
+        engine_schedule();
+        if ((engine.current->wake && engine_take_wake()) || has_other_stepped(own->since))
+            break;
+    }
+}
+
 bool watchdog_preempt(void *context) {
     uintptr_t site = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
     enum verdict taken = verdict;
     verdict = CALM;
     if (taken == SPINNING) {
-        engine_commence();
-        engine_leave_solitude();
-        run_caveat(CAVEAT_SPIN, "");
-        engine_yield(OP_SPIN, site + 1);
+        keep_spinning(site);
     } else if (taken == BUSY && !is_endless()) {
         step_aside(site);
     } else if (taken != CALM) {

@@ -1,7 +1,7 @@
 // The watchdog for loops with no call in them.
 //
-// A timer samples the running worker. If it has taken no step, and its registers and all memory are
-// as at an earlier sample, it is waiting for another worker, and is made to take a step. Where in
+// A timer samples the running worker. If it has taken no step, and its registers and all memory come
+// back to earlier states, it is waiting for another worker, and is made to take a step. Where in
 // the loop that happens does not matter, so it replays. A loop that never repeats is preempted only
 // after a long time.
 #pragma once

@@ -7,12 +7,12 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/epoll.h>
-#include <sys/eventfd.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/msg.h>
 #include <sys/select.h>
 #include <sys/socket.h>
-#include <sys/un.h>
+#include <sys/stat.h>
 
 enum { BULK = 1 << 19 };
 
@@ -192,6 +192,34 @@ CASE(through_stdio) {
     spawn(print_line, NULL);
     char line[8];
     assert(fgets(line, sizeof line, fdopen(ends[0], "r")) && strcmp(line, "line\n") == 0);
+}
+
+static void *write_to_named_pipe(void *unused) {
+    ends[1] = open("fifo", O_WRONLY);
+    return write_byte(unused);
+}
+
+// options: -n 4
+CASE(named_pipe) {
+    unlink("fifo");
+    mkfifo("fifo", 0600);
+    spawn(write_to_named_pipe, NULL);
+    assert(read(open("fifo", O_RDONLY), &(char){0}, 1) == 1);
+}
+
+static void *send_message(void *queue) {
+    usleep(10000);
+    assert(msgsnd(*(int *)queue, (long[]){1, 0}, 1, 0) == 0);
+    return NULL;
+}
+
+// Heddle knows nothing of this call, which blocks in the kernel.
+// options: -n 1
+CASE(message_queue) {
+    int queue = msgget(IPC_PRIVATE, 0600);
+    spawn(send_message, &queue);
+    ssize_t got = msgrcv(queue, (long[]){0, 0}, 1, 0, 0);
+    assert(msgctl(queue, IPC_RMID, NULL) == 0 && got == 1);
 }
 
 static int count;

@@ -1,5 +1,5 @@
 // expect: pass
-// options: -n 5
+// options: -n 5 --no-shrink
 // The program does its worst, and still gets a clear verdict.
 #include "../cases.h"
 

@@ -1,5 +1,5 @@
 // expect: pass
-// options: -n 30
+// options: -n 30 --no-shrink
 #include "../cases.h"
 
 #include <stdatomic.h>
@@ -80,6 +80,27 @@ CASE(no_step_but_allocation) {
         void *volatile block = malloc(100);
         free(block);
     }
+}
+
+// options: -n 5
+CASE(no_step_but_system_calls) {
+    spawn(raise_flag, AT_ONCE);
+    while (!flag)
+        getuid();
+}
+
+// options: -n 5
+CASE(no_step_but_output) {
+    spawn(raise_flag, AT_ONCE);
+    while (!flag)
+        write(1, ".", 1);
+}
+
+// options: -n 5
+CASE(polling_a_file) {
+    spawn(raise_flag, IN_A_MINUTE);
+    while (access("/no/such/file", F_OK) != 0 && !flag)
+        usleep(100000);
 }
 
 static void *take_turns(void *second) {

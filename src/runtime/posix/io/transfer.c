@@ -164,6 +164,8 @@ long transfer_write(struct call *call) {
     case DESCRIPTOR_RANDOM:
         return files_use(call);
     case DESCRIPTOR_OUTPUT:
+        if (!++thread_self()->outputs) // it may be printing dots until another thread is done
+            engine_yield(OP_YIELD, call->site);
         return emulate(call, &transfer, DESCRIPTOR_OUTPUT);
     case DESCRIPTOR_TIMER:
     case DESCRIPTOR_SIGNALS:

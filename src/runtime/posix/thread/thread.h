@@ -22,6 +22,7 @@ struct thread {
     bool finished;
     bool is_spawned; // by thread_spawn
     bool cancel_pending, cancel_disabled, cancel_async;
+    uint8_t outputs;              // counts its writes to standard output and error
     bool woken;                   // from a condition or a futex
     uint32_t futex_bits;          // of its futex wait
     pthread_mutex_t *relock;      // the mutex in whose queue a signal puts it
