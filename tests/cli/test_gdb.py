@@ -28,8 +28,8 @@ class Debugger(HeddleTest):
     def test_it_runs_the_program_unless_told_how(self) -> None:
         self.assertIn("SIGTRAP", self.debug("examples/shop.c"))
 
-    def test_it_says_what_failed(self) -> None:
-        text = self.debug("tickets.c", "run", "frame function main", "print count")
+    def test_it_says_what_failed_and_shows_the_programs_own_frame(self) -> None:
+        text = self.debug("tickets.c", "run", "print count")
         self.assertIn("heddle: assertion failed: finished == ", text)
         self.assertIn("$1 = 1", text)
 

@@ -139,6 +139,8 @@ struct worker *engine_pick_slowly(void) {
     if (plan.replay && !engine.solitude)
         story_note_stack(self);
     self->frame = (uintptr_t)__builtin_dwarf_cfa();
+    if (plan.debugger) // gdb loses its place in a backtrace that spans two stacks
+        return pick_with_care();
     return context_call(&self->fiber.context, (uintptr_t)stack + sizeof stack, pick_with_care);
 }
 

@@ -8,6 +8,15 @@
 
 enum { FD_EMPTY_INPUT = CHANNEL_FD_END };
 
+// At the runtime's SIGTRAP, goes up to the program's own code.
+static const char SHOW_OWN_FRAME[] =
+    "python def heddle_show_own_frame(event):\n"
+    "    frame = gdb.newest_frame()\n"
+    "    if type(event) != gdb.StopEvent or frame.name() != 'kernel_call': return\n"
+    "    while frame and gdb.solib_name(frame.pc()): frame = frame.older()\n"
+    "    if frame: gdb.execute('frame %d' % frame.level())\n"
+    "gdb.events.stop.connect(heddle_show_own_frame)\n";
+
 static bool starts_program(const char *argument) {
     static const char *const commands[] = {"run", "r", "start", "starti", NULL};
     const char *equals = argument[0] == '-' ? strchr(argument, '=') : NULL;
@@ -29,10 +38,8 @@ static char *wrapper_command(const struct target *target) {
 static char **gdb_command(const struct target *target, const GPtrArray *arguments) {
     g_autofree char *wrapper = wrapper_command(target);
     const char *const preparation[] = {
-        "set startup-with-shell on",
-        wrapper,
-        "handle SIGSYS SIG64 nostop noprint pass",
-        "set print thread-events off",
+        "set startup-with-shell on",   wrapper,        "handle SIGSYS SIG64 nostop noprint pass",
+        "set print thread-events off", SHOW_OWN_FRAME,
     };
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "gdb", "-quiet", NULL);
