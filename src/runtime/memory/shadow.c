@@ -8,16 +8,17 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { CHUNK_CELLS = CHUNK_BYTES / GRANULE_BYTES };
+enum { CHUNK_CELLS = CHUNK_BYTES / GRANULE_BYTES, SMALL_CHUNKS = 32, HUGE_PAGE_BYTES = 2 << 20 };
 
 #define ADDRESS_LIMIT ((uintptr_t)1 << 47)
 #define CELLS_BYTES TERABYTE
 
 struct shadow shadow;
 
-// Chunks lie side by side, in the order in which they were first needed.
-static state_name *cells;
-static size_t cell_count;
+// Chunks lie side by side. Above the middle they are in huge pages, which spare a large program
+// faults and misses in the TLB. Below it are the first few and those of stacks, which are mostly
+// unused.
+static state_name *lowest, *highest;
 
 // One access on its way through memory.
 struct walk {
@@ -25,12 +26,17 @@ struct walk {
     struct mark mark;
 };
 
+static void *reserve(size_t bytes, int advice) {
+    void *memory = layout_reserve(bytes);
+    KERNEL(madvise, memory, bytes, advice);
+    return memory;
+}
+
 void shadow_boot(void) {
-    cells = layout_reserve(CELLS_BYTES);
-    KERNEL(madvise, cells, CELLS_BYTES, MADV_NOHUGEPAGE); // most of a stack's chunk goes unused
-    shadow.chunks = layout_reserve(ADDRESS_LIMIT / CHUNK_BYTES * sizeof *shadow.chunks);
-    KERNEL(madvise, shadow.chunks, ADDRESS_LIMIT / CHUNK_BYTES * sizeof *shadow.chunks,
-           MADV_NOHUGEPAGE);
+    uintptr_t cells = (uintptr_t)reserve(2 * CELLS_BYTES, MADV_NOHUGEPAGE);
+    lowest = highest = (state_name *)align_down(cells + CELLS_BYTES, HUGE_PAGE_BYTES);
+    KERNEL(madvise, highest, CELLS_BYTES, MADV_HUGEPAGE);
+    shadow.chunks = reserve(ADDRESS_LIMIT / CHUNK_BYTES * sizeof *shadow.chunks, MADV_NOHUGEPAGE);
     shadow.chunk_limit = ADDRESS_LIMIT / CHUNK_BYTES;
     states_boot();
 }
@@ -40,7 +46,7 @@ static NOINLINE void forget_transitions(void) {
 }
 
 static NOINLINE void collect(void) {
-    states_collect(cells, cell_count);
+    states_collect(lowest, highest - lowest);
     forget_transitions();
 }
 
@@ -57,12 +63,17 @@ INLINE state_name *find_cell(uintptr_t address) {
     return chunk ? &chunk[address % CHUNK_BYTES / GRANULE_BYTES] : NULL;
 }
 
+static NOINLINE state_name *make_chunk(uintptr_t address) {
+    if (highest - lowest < SMALL_CHUNKS * CHUNK_CELLS ||
+        span_contains((struct span){LAYOUT_STACKS, LAYOUT_HEAP}, address))
+        return lowest -= CHUNK_CELLS;
+    return (highest += CHUNK_CELLS) - CHUNK_CELLS;
+}
+
 INLINE state_name *make_cell(uintptr_t address) {
     state_name **chunk = &shadow.chunks[address / CHUNK_BYTES];
-    if (UNLIKELY(!*chunk)) {
-        *chunk = cells + cell_count;
-        cell_count += CHUNK_CELLS;
-    }
+    if (UNLIKELY(!*chunk))
+        *chunk = make_chunk(address);
     return &(*chunk)[address % CHUNK_BYTES / GRANULE_BYTES];
 }
 

@@ -13,7 +13,7 @@
 enum {
     GRANULE_BYTES = 8,
     CHUNK_BYTES = 256 << 10, // of the program's memory, whose cells lie together
-    TRANSITION_SLOTS = 1024,
+    TRANSITION_SLOTS = 8192,
 };
 
 typedef uint32_t state_name;
