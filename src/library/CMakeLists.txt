@@ -14,9 +14,7 @@ target_link_options(heddle_library PRIVATE LINKER:-z,now LINKER:-z,noexecstack L
 set_target_properties(heddle_library PROPERTIES
   OUTPUT_NAME heddle
   SOVERSION ${PROJECT_VERSION_MAJOR}
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-install(TARGETS heddle_library LIBRARY DESTINATION lib)
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/heddle ${PROJECT_BINARY_DIR}/include/heddle SYMBOLIC)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/heddle DESTINATION include)

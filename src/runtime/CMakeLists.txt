@@ -16,9 +16,8 @@ target_link_options(heddle_runtime PRIVATE -static-libgcc
 
 set_target_properties(heddle_runtime PROPERTIES
   OUTPUT_NAME heddle-runtime
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}>
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/machine/run_state.ld)
-install(TARGETS heddle_runtime LIBRARY DESTINATION ${HEDDLE_RUNTIME_DIR})
 
 # The race detector follows frame pointers from its own code into the program's.
 file(GLOB memory_sources CONFIGURE_DEPENDS memory/*.c)

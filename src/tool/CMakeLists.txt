@@ -1,11 +1,12 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TOOL REQUIRED IMPORTED_TARGET glib-2.0>=2.68 jansson libdw libelf libxxhash)
+pkg_check_modules(HEDDLE_TOOL REQUIRED IMPORTED_TARGET
+  glib-2.0>=2.68 jansson libdw libelf libxxhash)
 
 # Everything but main is a library, so that unit tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(heddle_tool STATIC ${sources})
-target_link_libraries(heddle_tool PUBLIC heddle_options PkgConfig::TOOL stdc++)
+target_link_libraries(heddle_tool PUBLIC heddle_options PkgConfig::HEDDLE_TOOL stdc++)
 target_compile_definitions(heddle_tool PRIVATE
   HEDDLE_VERSION="${PROJECT_VERSION}"
   HEDDLE_RUNTIME_DIR="${HEDDLE_RUNTIME_DIR}")
@@ -17,14 +18,12 @@ set_source_files_properties(report/html.c PROPERTIES OBJECT_DEPENDS "${page}"
 
 add_executable(heddle main.c)
 target_link_libraries(heddle PRIVATE heddle_tool)
-set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-install(TARGETS heddle RUNTIME DESTINATION bin)
+set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 
 # The compilers are heddle under other names.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 foreach(name heddle-cc heddle-c++)
   file(CREATE_LINK heddle ${PROJECT_BINARY_DIR}/bin/${name} SYMBOLIC)
-  install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
 endforeach()
-configure_file(compile/heddle.specs ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/ COPYONLY)
-install(FILES compile/heddle.specs DESTINATION ${HEDDLE_RUNTIME_DIR})
+configure_file(compile/heddle.specs ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/heddle.specs
+               COPYONLY)

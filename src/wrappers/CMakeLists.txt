@@ -7,5 +7,4 @@ target_compile_options(heddle_wrappers PRIVATE
 
 set_target_properties(heddle_wrappers PROPERTIES
   OUTPUT_NAME heddle-wrappers
-  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR})
-install(TARGETS heddle_wrappers ARCHIVE DESTINATION ${HEDDLE_RUNTIME_DIR})
+  ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}>)

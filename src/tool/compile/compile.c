@@ -119,7 +119,11 @@ static GPtrArray *make_command(char **compiler, const struct command_line *line,
         return command;
     bool clang = is_clang(compiler);
     g_autofree char *headers = home_path("include");
-    ADD(command, "-isystem", headers, clang ? "-Qunused-arguments" : NULL);
+    // Naming /usr/include would move it ahead of libstdc++'s headers, and break their include_next.
+    if (!g_str_equal(headers, "/usr/include"))
+        ADD(command, "-isystem", headers);
+    if (clang)
+        ADD(command, "-Qunused-arguments");
     if (line->instruments)
         add_instrumentation(command, clang);
     return command;
