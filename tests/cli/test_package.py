@@ -62,7 +62,7 @@ class Package(HeddleTest):
 
     def test_a_make_project(self):
         self.copy_project()
-        self.assertIn("pass: ", self.run_here("make", "check"))
+        self.assertRegex(self.run_here("make", "check"), "pass: |verified: ")
         self.assertIn("confirmed by replay", self.run_here("make", "-B", "check", "CPPFLAGS=-DBUGGY", status=2))
 
     def test_pkg_config(self):
