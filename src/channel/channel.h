@@ -234,12 +234,16 @@ struct cue {
 };
 
 enum event_flag {
-    EVENT_PREEMPTS = 1,      // the worker before could have gone on, and had not yielded
-    EVENT_TIMED_OUT = 2,     // the step ended a wait because its deadline came
-    EVENT_HAS_VALUE = 4,     // `value` is a result: waiters woken, a call's error number or count
-    EVENT_HIDDEN = 64,       // a choice that would tell a reader nothing
+    EVENT_PREEMPTS = 1,  // the worker before could have gone on, and had not yielded
+    EVENT_TIMED_OUT = 2, // the step ended a wait because its deadline came
+    EVENT_HAS_VALUE = 4, // `value` is a result: waiters woken, a call's error number or count
+    EVENT_RELAXED = 8, // an atomic's order is one of these three, or the last two, or else seq_cst
+    EVENT_ACQUIRES = 16,
+    EVENT_RELEASES = 32,
+    EVENT_ONLY_READ = 64,    // an atomic wrote nothing, as when a comparison fails
     EVENT_INTERRUPTED = 128, // the worker ran for a signal or a cancellation, not for its step
     EVENT_HAS_BEFORE = 256,  // `before` is what the object held until then
+    EVENT_HIDDEN = 1024,     // a choice that would tell a reader nothing; 512 is the trace's own
 };
 
 // One choice as a replay saw it. Only a CHOICE_WORKER has a step.

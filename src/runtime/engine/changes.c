@@ -4,7 +4,6 @@
 #include "runtime/engine/homes.h"
 #include "runtime/engine/story.h"
 #include "runtime/machine/unwind.h"
-#include "runtime/machine/venture.h"
 
 #include <string.h>
 
@@ -51,20 +50,13 @@ static void compare(void *argument) {
     }
 }
 
-static void venture(void (*function)(void *), struct watch *watch) {
-    bool was_muted = engine.muted;
-    engine.muted = true;
-    venture_call(function, watch);
-    engine.muted = was_muted;
-}
-
 // Of a large home, it watches the part around `centre`.
 static void start(struct watch *watch, struct span home, uintptr_t centre, size_t bytes) {
     uintptr_t begin = align_down(greater(home.begin, centre - bytes / 2), sizeof(uint64_t));
     watch->home = home;
     watch->span = (struct span){begin, lesser(align_up(home.end, sizeof(uint64_t)), begin + bytes)};
     watch->copy = watch == watches ? global_copy : home_copies[watch - watches];
-    venture(take_copy, watch);
+    story_venture(take_copy, watch);
 }
 
 void changes_watch(uintptr_t object) {
@@ -97,5 +89,5 @@ void changes_forget(struct span span) {
 void changes_review(void) {
     for (struct watch *watch = watches; watches->copy && watch < watches + MAX_WATCHES; watch++)
         if (watch->home.end)
-            venture(compare, watch);
+            story_venture(compare, watch);
 }

@@ -75,13 +75,22 @@ static void read_value(void *argument) {
     event->flags |= EVENT_HAS_VALUE;
 }
 
-void story_settle_value(void) {
-    if (!awaited)
-        return;
+static void read_before(void *argument) {
+    struct event *event = argument;
+    memcpy(&event->before, (const void *)event->step.object, event->step.size);
+    event->flags |= EVENT_HAS_BEFORE;
+}
+
+void story_venture(void (*function)(void *), void *argument) {
     bool was_muted = engine.muted;
     engine.muted = true;
-    venture_call(read_value, awaited);
+    venture_call(function, argument);
     engine.muted = was_muted;
+}
+
+void story_settle_value(void) {
+    if (awaited)
+        story_venture(read_value, awaited);
     awaited = NULL;
 }
 
@@ -160,6 +169,10 @@ void story_add_step(const struct worker *worker, bool last_could_go_on) {
                        .step = worker->step,
                        .cause = worker->wake == WAKE_READY && latest_step ? *cause : 0};
     *cause = 0;
+    enum operation operation = worker->step.operation;
+    if ((operation == OP_MODIFY || operation == OP_COMPARE) &&
+        worker->step.size <= sizeof(uint64_t))
+        story_venture(read_before, &story->events[latest_step]);
 }
 
 void story_add_choice(choice entry) {
@@ -193,6 +206,11 @@ void story_set_value(uint64_t value) {
         return;
     story->events[latest_step].flags |= EVENT_HAS_VALUE;
     story->events[latest_step].value = value;
+}
+
+void story_add_flags(uint32_t flags) {
+    if (has_step())
+        story->events[latest_step].flags |= flags;
 }
 
 void story_set_object(uintptr_t object) {

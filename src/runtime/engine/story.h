@@ -25,11 +25,15 @@ struct event *story_add_aside(struct step step);
 // `site`, it saves the cost of unwinding, and enters a stack of that alone.
 uint32_t story_stack(uintptr_t site);
 
+// Calls a function that reads the program's memory, and abandons it if that faults.
+void story_venture(void (*function)(void *), void *argument);
+
 // Whether the run is near enough to its start or its end for costly details to be worth taking.
 bool story_is_detailed(void);
 
 // Gives the running worker's step a result. It may be called in a search.
 void story_set_value(uint64_t value);
+void story_add_flags(uint32_t flags);
 
 // The result of an aside, or with NULL of the step, is what its object of up to eight bytes holds
 // at the next story_settle_value, or else when the step is over.

@@ -51,7 +51,7 @@ static NOINLINE void announce(uintptr_t address, size_t size, enum effect kind, 
     if (plan.model.promoted[0] && size && engine.created > 1 && sites_is_promoted(site)) {
         access_step(operation, address, size, site);
         values_note(operation, address, size);
-    } else if (plan.replay && kind != EFFECT_FREE) {
+    } else if (plan.replay) {
         values_show_plain(operation, address, size, site);
     }
 }

@@ -6,6 +6,7 @@
 #include "library/hooks/hook.h"
 #include "runtime/engine/order.h"
 #include "runtime/engine/run.h"
+#include "runtime/engine/story.h"
 #include "runtime/memory/clocks.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/shadow.h"
@@ -69,10 +70,19 @@ void atomic_before(struct atomic_call call) {
         access_step(operations[call.kind], call.address, call.size, call.site);
 }
 
+static uint32_t flags_of(enum atomic_kind kind, int order) {
+    uint32_t weak = (acquires(order) ? EVENT_ACQUIRES : 0) | (releases(order) ? EVENT_RELEASES : 0);
+    return (kind == ATOMIC_LOAD ? EVENT_ONLY_READ : 0) | (order == __ATOMIC_SEQ_CST ? 0
+                                                          : weak                    ? weak
+                                                                 : EVENT_RELAXED);
+}
+
 static NOINLINE void finish_atomic(uintptr_t address, size_t size, enum atomic_kind kind, int order,
                                    uintptr_t site, uint64_t value) {
     if (LIKELY(engine.created > 1)) {
         values_note_known(value);
+        if (UNLIKELY(plan.replay))
+            story_add_flags(flags_of(kind, order));
         watch_stacks(address, false);
         if (order != __ATOMIC_SEQ_CST)
             run_caveat(CAVEAT_WEAK_ORDER, "");

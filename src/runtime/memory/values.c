@@ -9,7 +9,9 @@ enum {
     REMEMBERED = 4,        // a spinner may look at this many things in a round
     SHOWN_CHOICES = 4096,  // a replay's last, after which plain accesses are asides
     SHOWN_ACCESSES = 4096, // after each
-    PATIENCE = 3,          // repeated steps in a row that mean nothing yet
+    STACKED_CHOICES = 256, // the same, for those that get more of a stack than their site
+    STACKED_ACCESSES = 256,
+    PATIENCE = 3, // repeated steps in a row that mean nothing yet
 };
 
 // What each seat's latest different steps saw.
@@ -58,11 +60,15 @@ void values_show_plain(enum operation operation, uintptr_t address, size_t size,
         shown = 0;
     after = engine.choice_count;
     if (engine.created == 1 || after + SHOWN_CHOICES < job->cue_count || !size ||
-        size > sizeof(uint64_t) || shown++ >= SHOWN_ACCESSES)
+        shown++ >= SHOWN_ACCESSES)
         return;
-    struct event *aside = story_add_aside((struct step){site, address, 0, size, operation});
-    aside->stack = story_stack(site);
-    story_await_value(aside);
+    bool is_stacked = after + STACKED_CHOICES >= job->cue_count && shown <= STACKED_ACCESSES;
+    uint32_t stack = story_stack(is_stacked ? 0 : site);
+    struct event *aside =
+        story_add_aside((struct step){site, address, 0, lesser(size, UINT32_MAX), operation});
+    aside->stack = stack;
+    if (operation != OP_FREE && size <= sizeof(uint64_t))
+        story_await_value(aside);
     if (operation == OP_READ)
         story_settle_value();
 }

@@ -11,5 +11,5 @@ void values_note_known(uint64_t value);
 // It has taken the step for an access that the program itself is about to make.
 void values_note(enum operation operation, uintptr_t address, size_t size);
 
-// A replay shows a plain access that is no step as an aside.
+// A replay shows a plain access or a free that is no step as an aside.
 void values_show_plain(enum operation operation, uintptr_t address, size_t size, uintptr_t site);

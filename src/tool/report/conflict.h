@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tool/report/sheet.h"
-#include "tool/trace/trace.h"
+#include "tool/report/timeline.h"
 
 // Adds nothing for a failure of another kind.
-void conflict_add(struct sheet *sheet, const struct trace *trace);
+void conflict_add(struct sheet *sheet, const struct timeline *timeline);

@@ -123,7 +123,7 @@ void failure_add(struct sheet *sheet, const struct trace *trace, bool with_outpu
     add_help(&ending, trace);
 
     add_heading(sheet, trace);
-    conflict_add(sheet, trace);
+    conflict_add(sheet, timeline);
     if (stuck_applies(trace))
         stuck_add(sheet, timeline);
     size_t legend = trace->blocks->len ? MIN(trace->blocks->len, SHOWN_BLOCKS) + 1 : 0;

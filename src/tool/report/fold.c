@@ -129,7 +129,21 @@ static void share_with_resumptions(const struct trace *trace, GArray *candidates
     }
 }
 
-static void appraise(const struct trace *trace, GArray *candidates) {
+static void anchor_witnesses(const struct timeline *timeline, GArray *candidates, int32_t *wide) {
+    for (guint i = 0; i < timeline->trace->witnesses->len; i++) {
+        const struct act *act = timeline_find_witness(timeline, trace_witness(timeline->trace, i));
+        for (guint j = 0; act && j < candidates->len; j++) {
+            struct row *row = &candidate_at(candidates, j)->row;
+            if (row->first <= act && act <= row->last) {
+                row->repeats = false;
+                wide[j] = END_WORTH;
+            }
+        }
+    }
+}
+
+static void appraise(const struct timeline *timeline, GArray *candidates) {
+    const struct trace *trace = timeline->trace;
     g_autofree bool *relevant = find_relevant(trace);
     g_autofree int32_t *wide = g_new(int32_t, candidates->len),
                        *narrow = g_new(int32_t, candidates->len);
@@ -146,6 +160,7 @@ static void appraise(const struct trace *trace, GArray *candidates) {
         else if ((int32_t)row->first->worker == trace->failure.worker)
             narrow[i] = culprit -= 2 * RANK_COST;
     }
+    anchor_witnesses(timeline, candidates, wide);
     share_with_resumptions(trace, candidates, wide);
     spread(candidates, wide, narrow, true);
     spread(candidates, wide, narrow, false);
@@ -192,7 +207,7 @@ GArray *fold_timeline(const struct timeline *timeline, size_t height) {
     g_autoptr(GArray) candidates = list_candidates(timeline);
     bool all_fit = candidates->len <= height;
     if (!all_fit) {
-        appraise(timeline->trace, candidates);
+        appraise(timeline, candidates);
         hide_loops(candidates);
         choose(candidates, height);
     }

@@ -243,3 +243,24 @@ uint32_t timeline_place(const struct timeline *timeline, const struct act *act) 
     return act->kind == ACT_FAILS ? timeline->trace->failure.place
                                   : trace_step_place(timeline->trace, act->step);
 }
+
+const struct act *timeline_find_witness(const struct timeline *timeline,
+                                        const struct trace_witness *witness) {
+    const struct trace *trace = timeline->trace;
+    const char *part = trace_object(trace, witness->step.object);
+    uint32_t place = trace_step_place(trace, &witness->step);
+    enum access access =
+        operation_access(MIN(timeline->operations[witness->step.operation], OPERATION_COUNT - 1));
+    for (guint i = timeline->acts->len; i--;) {
+        const struct act *act = timeline_act(timeline, i);
+        if (act->kind != ACT_STEP || (int32_t)act->worker != witness->worker ||
+            !act->step->object || act->operation == OPERATION_COUNT ||
+            operation_access(act->operation) != access)
+            continue;
+        const char *whole = trace_object(trace, act->step->object);
+        if (g_str_has_prefix(part, whole) && !g_ascii_isalnum(part[strlen(whole)]) &&
+            timeline_place(timeline, act) == place)
+            return act;
+    }
+    return NULL;
+}

@@ -39,6 +39,10 @@ DEFINE_SCOPED(timeline, timeline_free)
 
 #define timeline_act(timeline, index) (&g_array_index((timeline)->acts, struct act, index))
 
+// The act that is one side of a race or a use after free, or NULL if the timeline lacks it.
+const struct act *timeline_find_witness(const struct timeline *timeline,
+                                        const struct trace_witness *witness);
+
 // The frame to show for an act, or 0.
 uint32_t timeline_place(const struct timeline *timeline, const struct act *act);
 uint32_t timeline_stack(const struct timeline *timeline, const struct act *act);

@@ -69,7 +69,7 @@ static void append_transfer(GString *text, int64_t result) {
 
 static void append_result(GString *text, const struct timeline *timeline, const struct act *act) {
     const struct trace_event *event = act->event;
-    bool has_before = event->flags & EVENT_HAS_BEFORE;
+    bool has_before = event->flags & EVENT_HAS_BEFORE && !(event->flags & EVENT_ONLY_READ);
     switch (act->operation) {
     case OP_SIGNAL:
     case OP_BROADCAST:
@@ -94,13 +94,21 @@ static void append_result(GString *text, const struct timeline *timeline, const 
     default:
         if (has_before)
             append_value(text, timeline->trace, event, ": ", event->before);
-        bool fails = act->operation == OP_COMPARE && !has_before;
+        bool fails = act->operation == OP_COMPARE && event->flags & EVENT_ONLY_READ;
         append_value(text, timeline->trace, event,
                      has_before ? " -> "
                      : fails    ? ": fails, finds "
                                 : ": ",
                      event->value);
     }
+}
+
+static const char *word_order(const struct trace_event *event) {
+    if (event->flags & EVENT_ACQUIRES)
+        return event->flags & EVENT_RELEASES ? " (acq_rel)" : " (acquire)";
+    return event->flags & EVENT_RELEASES  ? " (release)"
+           : event->flags & EVENT_RELAXED ? " (relaxed)"
+                                          : "";
 }
 
 static char *word_step(const struct timeline *timeline, const struct act *act) {
@@ -113,6 +121,7 @@ static char *word_step(const struct timeline *timeline, const struct act *act) {
         g_string_append(text, ": timed out");
     else if (event->flags & EVENT_HAS_VALUE)
         append_result(text, timeline, act);
+    g_string_append(text, word_order(event));
     if (event->states)
         g_string_append_printf(text, " -> %s", trace_label(timeline->trace, event->states));
     return g_string_free(text, false);
@@ -124,7 +133,8 @@ char *wording_act(const struct timeline *timeline, const struct act *act) {
     if (act->kind == ACT_CHOICE && choice_kind(act->event->choice) == CHOICE_DATA)
         return g_strdup_printf("choose: %u", choice_value(act->event->choice));
     if (act->kind == ACT_CHOICE)
-        return g_strdup(act->operation == OP_COMPARE ? "(a spurious failure)" : "spurious wake-up");
+        return g_strdup(act->operation == OP_COMPARE ? "(that failure was spurious)"
+                                                     : "spurious wake-up");
     if (act->kind == ACT_BLOCKED)
         return wording_wait(timeline, act->step);
     if (act->kind != ACT_PREEMPTED)

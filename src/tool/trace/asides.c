@@ -9,26 +9,44 @@ struct asides {
 };
 
 enum { SEEN = 1, SHARED = 2, WRITTEN = 4, USE_BITS = 3 };
+enum { LONGEST_RANGE = 128 };
 
 static const struct aside *aside_at(const struct asides *asides, uint64_t number) {
     return &asides->story->asides[number % MAX_ASIDES];
 }
 
 static bool is_access(const struct event *event) {
-    return event->step.operation == OP_READ || event->step.operation == OP_WRITE;
+    return event->step.operation == OP_READ || event->step.operation == OP_WRITE ||
+           event->step.operation == OP_FREE;
 }
 
-static uintptr_t use_of(const struct asides *asides, const struct event *event) {
-    return (uintptr_t)g_hash_table_lookup(asides->uses, (void *)event->step.object);
+// A longer access, such as the copy of a structure, is taken to touch each of its first members.
+static uint32_t stride_of(const struct step *step) {
+    return step->size <= sizeof(uint64_t) ? LONGEST_RANGE : sizeof(uint32_t);
 }
 
 static void note_use(struct asides *asides, const struct event *event) {
-    uintptr_t use = use_of(asides, event);
-    use = use ? use : (uintptr_t)event->worker << USE_BITS | SEEN;
-    use |= (use >> USE_BITS != event->worker ? SHARED : 0) |
-           (event->step.operation == OP_WRITE ? WRITTEN : 0);
-    g_hash_table_insert(asides->uses, (void *)event->step.object, (void *)use);
+    const struct step *step = &event->step;
+    for (uint32_t offset = 0; offset < MIN(step->size, LONGEST_RANGE); offset += stride_of(step)) {
+        void *address = (void *)(step->object + offset);
+        uintptr_t use = (uintptr_t)g_hash_table_lookup(asides->uses, address);
+        use = use ? use : (uintptr_t)event->worker << USE_BITS | SEEN;
+        use |= (use >> USE_BITS != event->worker ? SHARED : 0) |
+               (step->operation != OP_READ ? WRITTEN : 0);
+        g_hash_table_insert(asides->uses, address, (void *)use);
+    }
     asides->trace->plain = false;
+}
+
+// Whether several workers touch its memory, and one of them writes or frees it.
+static bool is_contested(const struct asides *asides, const struct step *step) {
+    for (uint32_t offset = 0; offset < MIN(step->size, LONGEST_RANGE); offset += stride_of(step)) {
+        uintptr_t use =
+            (uintptr_t)g_hash_table_lookup(asides->uses, (void *)(step->object + offset));
+        if (use & SHARED && use & WRITTEN)
+            return true;
+    }
+    return asides->story->conflict.address - step->object < step->size;
 }
 
 struct asides *asides_open(struct trace *trace, struct tables *tables, const struct story *story) {
@@ -87,8 +105,7 @@ void asides_enter(struct asides *asides, uint64_t choices) {
         if (event->step.operation == OP_CHANGE) {
             if (asides->trace->plain)
                 enter_changes(asides, choices, event);
-        } else if (!is_access(event) ||
-                   (use_of(asides, event) & (SHARED | WRITTEN)) == (SHARED | WRITTEN)) {
+        } else if (!is_access(event) || is_contested(asides, &event->step)) {
             enter(asides, choices, event);
         }
     }

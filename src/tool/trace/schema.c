@@ -31,7 +31,8 @@ static json_t *write_bytes(GBytes *all) {
 static bool is_default(const json_t *json) {
     return json_is_false(json) || (json_is_integer(json) && !json_integer_value(json)) ||
            (json_is_string(json) && !json_string_length(json)) ||
-           (json_is_object(json) && !json_object_size(json));
+           (json_is_object(json) && !json_object_size(json)) ||
+           (json_is_array(json) && !json_array_size(json));
 }
 
 static json_t *write_record(const struct schema *schema, const void *record) {
