@@ -5,10 +5,14 @@ static GPtrArray *describe(const struct trace *trace, uint32_t stack) {
     GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
     const GArray *frames = trace_stack(trace, stack);
     int relevance = frame_relevance(trace_frame(trace, trace_stack_place(trace, stack)));
-    for (guint i = 0; i < frames->len && (relevance || !places->len); i++) {
-        const struct frame *frame = trace_frame(trace, g_array_index(frames, uint32_t, i));
-        if (frame_relevance(frame) == relevance)
-            g_ptr_array_add(places, frame_describe(frame));
+    for (guint i = 0, calls; i < frames->len && (relevance || !places->len); i += calls) {
+        const uint32_t *index = &g_array_index(frames, uint32_t, i);
+        for (calls = 1; i + calls < frames->len && index[calls] == *index;)
+            calls++;
+        if (frame_relevance(trace_frame(trace, *index)) != relevance)
+            continue;
+        g_autofree char *place = frame_describe(trace_frame(trace, *index));
+        g_ptr_array_add(places, g_strconcat(place, calls > 1 ? " (recursively)" : "", NULL));
     }
     return places;
 }

@@ -17,6 +17,15 @@ static size_t operator_length(const char *text) {
     return length + (text[length] == ' ' ? 1 : strspn(text + length, "<>=-"));
 }
 
+// Rust mangles as C++ does, with escapes of its own and a hash at the end.
+static void tidy_rust(GString *name) {
+    enum { HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
+    const char *hash = name->str + name->len - MIN(name->len, HASH_LENGTH);
+    if (g_str_has_prefix(hash, "::h") && strspn(hash + 3, "0123456789abcdef") == HASH_LENGTH - 3)
+        g_string_truncate(name, name->len - HASH_LENGTH);
+    g_string_replace(name, "_$u7b$$u7b$closure$u7d$$u7d$", "{{closure}}", 0);
+}
+
 // Drops the return type, template arguments, parameters and qualifiers.
 static const char *shorten(const char *full) {
     g_autoptr(GString) source = g_string_new(full);
@@ -39,6 +48,7 @@ static const char *shorten(const char *full) {
         next += length;
     }
     g_string_replace(name, "}::operator()", "}", 0);
+    tidy_rust(name);
     return g_intern_string(name->len ? name->str : full);
 }
 

@@ -157,7 +157,8 @@ static void set_position(struct frame *frame, Dwarf_Die *unit, const char *file,
 
 static void append_frame(GArray *frames, struct frame frame) {
     frame.system |= symbols_is_system(frame.file) || g_str_has_prefix(frame.function, "std::") ||
-                    frame_is_test_framework(&frame) || g_str_equal(frame.function, "_start");
+                    frame_is_test_framework(&frame) || g_str_equal(frame.function, "_start") ||
+                    g_str_has_prefix(frame.function, "__rust_");
     g_array_append_val(frames, frame);
 }
 

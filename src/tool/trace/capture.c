@@ -130,6 +130,8 @@ static void title_workers(struct trace *trace) {
         uint32_t serial = is_event ? trace_event(trace, i)->worker : i - trace->events->len;
         struct trace_worker *worker = trace_worker(trace, serial);
         uint32_t stack = is_event ? trace_event(trace, i)->step.stack : worker->pending.stack;
+        if (!is_event && (int32_t)serial == trace->failure.worker)
+            stack = trace->failure.stack;
         if (*worker->routine)
             continue;
         const char *function = outermost_function(trace, stack);
@@ -163,12 +165,12 @@ struct trace *trace_capture(const struct target *target, const struct run *run,
     for (guint i = 0; i < run->choices->len; i++)
         *trace_event(trace, i) =
             (struct trace_event){.choice = g_array_index(run->choices, choice, i)};
-    if (capture.worker_count) {
+    if (capture.worker_count)
         capture_story(&capture);
-        title_workers(trace);
-    }
     if (run->outcome.ending == ENDING_FAILED)
         blame_assign(trace, tables, run, capture.worker_count ? story : NULL);
+    if (capture.worker_count)
+        title_workers(trace);
     tables_finish(tables);
     return trace;
 }
