@@ -50,3 +50,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     check(sealed->str, sealed->len);
     return 0;
 }
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t length, size_t capacity);
+
+// Most changes of bytes only break the JSON, so half the time this changes a number instead.
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t length, size_t capacity, unsigned seed) {
+    static const char *const extremes[] = {"-1", "512", "2147483647", "4294967295",
+                                           "9223372036854775807"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    if (!length || g_rand_boolean(random))
+        return LLVMFuzzerMutate(bytes, length, capacity);
+    g_autoptr(GString) text = g_string_new_len((const char *)bytes, (gssize)length);
+    size_t at = g_rand_int(random) % length;
+    at += strcspn(text->str + at, G_CSET_DIGITS);
+    g_autofree char *small = g_strdup_printf("%d", g_rand_int_range(random, 0, 16));
+    size_t pick = g_rand_int(random) % (4 * G_N_ELEMENTS(extremes));
+    g_string_erase(text, (gssize)at, (gssize)strspn(text->str + at, G_CSET_DIGITS));
+    g_string_insert(text, (gssize)at, pick < G_N_ELEMENTS(extremes) ? extremes[pick] : small);
+    length = MIN(text->len, capacity);
+    memcpy(bytes, text->str, length);
+    return length;
+}
