@@ -17,6 +17,7 @@ TEST(names_are_as_their_authors_wrote_them) {
         {"_ZN4TaskclEv", "Task::operator()"},
         {"_Znwm", "operator new"},
         {"_ZZ4mainENKUlvE_clEv", "main::{lambda#1}"},
+        {"_ZN1r4main28_$u7b$$u7b$closure$u7d$$u7d$17h086b0cfd890a8ea9E", "r::main::{{closure}}"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_string_equal(demangle(cases[i][0]), cases[i][1]);

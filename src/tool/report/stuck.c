@@ -235,7 +235,7 @@ void stuck_add(struct sheet *sheet, const struct timeline *timeline) {
         const struct trace_worker *worker = trace_worker(trace, serial);
         add_state(sheet, timeline, holds, group);
         add_inbox(sheet, timeline, serial);
-        if (!worker->idle)
+        if (!worker->idle && pending_operation(timeline, serial) != OP_EXIT)
             stacks_add_line(sheet, trace, trace_step_stack(trace, &worker->pending));
         add_holds(sheet, timeline, holds, serial);
         add_lost_signal(sheet, timeline, serial);

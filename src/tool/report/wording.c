@@ -135,6 +135,8 @@ char *wording_act(const struct timeline *timeline, const struct act *act) {
     if (act->kind == ACT_CHOICE)
         return g_strdup(act->operation == OP_COMPARE ? "(that failure was spurious)"
                                                      : "spurious wake-up");
+    if (act->kind == ACT_BLOCKED && act->operation == OP_RECEIVE)
+        return g_strdup("waits for a message");
     if (act->kind == ACT_BLOCKED)
         return wording_wait(timeline, act->step);
     if (act->kind != ACT_PREEMPTED)

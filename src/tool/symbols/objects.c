@@ -130,11 +130,11 @@ static struct object describe(struct variable *variable, uintptr_t address, uint
     g_autoptr(GString) name = g_string_new(variable->name);
     uint64_t offset = address - variable->begin;
     uint64_t each = variable->is_array ? die_size(&variable->type) : 0;
-    if (each) {
+    if (each && size <= each) {
         g_string_append_printf(name, "[%" PRIu64 "]", offset / each);
         offset %= each;
     }
-    if (variable->has_type && address >= variable->begin)
+    if (variable->has_type && address >= variable->begin && (!each || size <= each))
         object.scalar = types_descend(&variable->type, offset, size, name);
     else if (offset)
         g_string_append_printf(name, "%+" PRId64, (int64_t)offset);
@@ -169,6 +169,13 @@ const struct object *objects_find(struct objects *objects, uintptr_t address, ui
 
 const struct object *objects_recall(struct objects *objects, uintptr_t address, uint32_t size) {
     return find(objects, address, size, NULL);
+}
+
+bool objects_is_envelope(const struct objects *objects, uintptr_t address) {
+    const struct home *home = find_home(objects, address, address);
+    if (!home || home->site || !home->stack || home->stack >= MAX_STACKS)
+        return false;
+    return symbols_is_heddle(objects->symbols, objects->story->stacks[home->stack].frames[0]);
 }
 
 const char *objects_name_pointer(struct objects *objects, const struct scalar *pointer,

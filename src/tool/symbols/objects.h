@@ -36,6 +36,9 @@ const struct object *objects_find(struct objects *objects, uintptr_t address, ui
 // The same, if that needs no new name for a block or for an unknown place; otherwise NULL.
 const struct object *objects_recall(struct objects *objects, uintptr_t address, uint32_t size);
 
+// Whether an address is in a block that libheddle allocated, as for a message or an actor's state.
+bool objects_is_envelope(const struct objects *objects, uintptr_t address);
+
 // "NULL", "node#2", "&accounts[1]" or "0x7f00".
 const char *objects_name_pointer(struct objects *objects, const struct scalar *pointer,
                                  uintptr_t address);

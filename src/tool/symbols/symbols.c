@@ -67,6 +67,12 @@ static const struct module *module_at(const struct symbols *symbols, uintptr_t a
     return NULL;
 }
 
+bool symbols_is_heddle(const struct symbols *symbols, uintptr_t address) {
+    const struct module *module = module_at(symbols, address);
+    const char *name = module ? strrchr(module->path, '/') : NULL;
+    return name && g_str_has_prefix(name, "/libheddle.so");
+}
+
 const char *symbols_name(struct symbols *symbols, uintptr_t address, uint64_t *offset) {
     Dwfl_Module *module =
         module_at(symbols, address) ? dwfl_addrmodule(symbols->session, address) : NULL;

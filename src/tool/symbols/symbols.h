@@ -31,5 +31,8 @@ GArray *symbols_scopes(struct symbols *symbols, uintptr_t address, Dwarf_Addr *i
 // The variable that begins at an address, or NULL.
 Dwarf_Die *symbols_global(struct symbols *symbols, uintptr_t address);
 
+// Whether an address is in libheddle.
+bool symbols_is_heddle(const struct symbols *symbols, uintptr_t address);
+
 // Whether a file is a system's header or library.
 bool symbols_is_system(const char *path);

@@ -2,6 +2,7 @@
 
 enum {
     SHARED_COUNTS_BYTES = 16, // what std::make_shared puts before its object
+    SMALLEST_ELEMENT = 16,    // smaller sizes divide nearly any block
     SEARCHED_FRAMES = 2,      // of those that have pointers to the user's types
 };
 
@@ -138,7 +139,7 @@ static struct variable choose(const GArray *targets, uint64_t size, uint64_t ali
     for (guint i = 0; i < targets->len; i++) {
         struct variable target = g_array_index(targets, struct variable, i);
         uint64_t each = die_size(&target.type);
-        target.is_array = witnesses && each && size % each == 0 &&
+        target.is_array = witnesses && each >= SMALLEST_ELEMENT && size % each == 0 &&
                           has_name(witnesses, target.name) && !has_flexible_array(&target.type);
         if (!target.is_array && size - each >= alignment)
             continue;

@@ -40,13 +40,18 @@ static void note_use(struct asides *asides, const struct event *event) {
 
 // Whether several workers touch its memory, and one of them writes or frees it.
 static bool is_contested(const struct asides *asides, const struct step *step) {
+    if (asides->story->conflict.address - step->object < step->size)
+        return true;
+    // A message passes from one worker to another, which its send and receive say better.
+    if (objects_is_envelope(tables_objects(asides->tables), step->object))
+        return false;
     for (uint32_t offset = 0; offset < MIN(step->size, LONGEST_RANGE); offset += stride_of(step)) {
         uintptr_t use =
             (uintptr_t)g_hash_table_lookup(asides->uses, (void *)(step->object + offset));
         if (use & SHARED && use & WRITTEN)
             return true;
     }
-    return asides->story->conflict.address - step->object < step->size;
+    return false;
 }
 
 struct asides *asides_open(struct trace *trace, struct tables *tables, const struct story *story) {

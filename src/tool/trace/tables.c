@@ -107,11 +107,11 @@ uint32_t tables_stack(struct tables *tables, const struct stack *stack) {
         return index;
     GArray *indices = new_indices();
     for (uint32_t i = 0; i < depth; i++) {
-        const GArray *more = frames_at(tables, stack->frames[i]);
         // Like the runtime's, the library's frames only stand between the user's.
-        if (!g_str_has_prefix(trace_frame(tables->trace, g_array_index(more, uint32_t, 0))->module,
-                              "libheddle.so"))
-            g_array_append_vals(indices, more->data, more->len);
+        if (symbols_is_heddle(tables->symbols, stack->frames[i]))
+            continue;
+        const GArray *more = frames_at(tables, stack->frames[i]);
+        g_array_append_vals(indices, more->data, more->len);
     }
     if (!indices->len) {
         g_array_unref(indices);
@@ -275,6 +275,10 @@ void tables_advance(struct tables *tables, uint64_t moment) {
 
 struct symbols *tables_symbols(const struct tables *tables) {
     return tables->symbols;
+}
+
+const struct objects *tables_objects(const struct tables *tables) {
+    return tables->names;
 }
 
 static void enter_blocks(struct tables *tables) {

@@ -39,6 +39,7 @@ struct scalar tables_shared_scalar(struct tables *tables, uintptr_t address);
 void tables_advance(struct tables *tables, uint64_t moment);
 
 struct symbols *tables_symbols(const struct tables *tables);
+const struct objects *tables_objects(const struct tables *tables);
 
 // Enters the heap blocks and source files that the other tables have come to refer to.
 void tables_finish(struct tables *tables);

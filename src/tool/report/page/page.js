@@ -2,7 +2,7 @@
 // The program's text reaches the page through textContent alone.
 "use strict";
 
-const ROW = 22, MARGIN = 96, WIDEST_LANE = 260, NARROWEST_LANE = 84, LAST_LANE = 380;
+const ROW = 22, MARGIN = 96, WIDEST_LANE = 260, NARROWEST_LANE = 104, LAST_LANE = 380;
 const KINDS = ["step", "choice", "fails", "ends", "preempted", "blocked"]; // enum act_kind
 const FIELDS = 7;
 
