@@ -2,13 +2,17 @@
 
 #include "runtime/strategy/kit/pick.h"
 
+#include <float.h>
+
 enum {
     RUN_COST = 32,   // what starting a run is worth in steps
     MEMORY = 64,     // the runs over which an arm's yield is averaged
     MOST_FAVOUR = 4, // the best yield multiplies an arm's weight by this
-    OPENING = 32,    // a job's first runs, of which `site` makes three in four
+    OPENING = 64,    // the runs after which `site` is down to twice its weight
     SETTINGS = 8,
 };
+
+static const float FAINTEST_YIELD = 1e-4F;
 
 static const struct {
     enum strategy_id strategy;
@@ -27,40 +31,46 @@ static const struct {
     [ARM_REVISIT] = {STRATEGY_auto, 18, {0}},
 };
 
-static float weight_of(const struct ledger *ledger, enum arm arm) {
-    float best = 0;
-    for (enum arm other = 0; other < ARM_COUNT; other++)
-        best = ledger->yield[other] > best ? ledger->yield[other] : best;
-    float favour = best > 0 ? ledger->yield[arm] / best : 0;
-    return arms[arm].weight * (1 + (MOST_FAVOUR - 1) * favour);
-}
-
-// The tally also counts a run that killed its process.
-static void settle(struct ledger *ledger) {
-    uint64_t steps = job->tally.steps - ledger->settled + RUN_COST;
-    ledger->spent[ledger->latest] += (double)steps / weight_of(ledger, ledger->latest);
-    ledger->settled = job->tally.steps;
-}
-
-enum arm arms_pick(struct ledger *ledger, uint32_t resting) {
-    settle(ledger);
-    uint64_t runs = job->tally.schedules;
-    if (runs < OPENING && runs % 4 != 3)
-        return ledger->latest = ARM_SITE;
-    enum arm next = ARM_SITE;
+// Where a program's code is simple `site` needs few runs, so it has most of the first ones.
+static void weigh(const struct ledger *ledger, float *weights) {
+    float best = FAINTEST_YIELD;
     for (enum arm arm = 0; arm < ARM_COUNT; arm++)
-        if (!(resting >> arm & 1) && ledger->spent[arm] < ledger->spent[next])
-            next = arm;
+        best = ledger->yield[arm] > best ? ledger->yield[arm] : best;
+    float favour = (MOST_FAVOUR - 1) / best;
+    for (enum arm arm = 0; arm < ARM_COUNT; arm++)
+        weights[arm] = arms[arm].weight * (1 + favour * ledger->yield[arm]);
+    weights[ARM_SITE] *= 1 + (float)OPENING / (float)(job->tally.schedules + 1);
+}
+
+// This is weighted fair queueing: the next run goes to the arm that would finish it first, were all
+// to run at once at the speed of their weights. The tally also counts a run that killed its
+// process.
+enum arm arms_pick(struct ledger *ledger, uint32_t resting) {
+    float weights[ARM_COUNT];
+    weigh(ledger, weights);
+    uint64_t runs = job->tally.schedules, steps = job->tally.steps + runs * RUN_COST;
+    ledger->spent[ledger->latest] += (double)(steps - ledger->settled) / weights[ledger->latest];
+    ledger->settled = steps;
+
+    float usual_cost = (float)(steps + 1) / (float)(runs + 1);
+    double soonest = DBL_MAX;
+    for (enum arm arm = 0; arm < ARM_COUNT; arm++) {
+        double finish = ledger->spent[arm] + usual_cost / weights[arm];
+        if (finish < soonest && !(resting >> arm & 1)) {
+            soonest = finish;
+            ledger->latest = arm;
+        }
+    }
     for (enum arm arm = 0; resting >> arm; arm++) // rest earns no credit
-        if (ledger->spent[arm] < ledger->spent[next])
-            ledger->spent[arm] = ledger->spent[next];
-    return ledger->latest = next;
+        if (resting >> arm & 1 && ledger->spent[arm] < ledger->spent[ledger->latest])
+            ledger->spent[arm] = ledger->spent[ledger->latest];
+    return ledger->latest;
 }
 
 void arms_reward(struct ledger *ledger, uint32_t kinds) {
     float *yield = &ledger->yield[ledger->latest];
     *yield += ((float)kinds - *yield) / MEMORY;
-    if (*yield < 1e-6F) // or it would fade into denormal numbers, which are slow
+    if (*yield < FAINTEST_YIELD)
         *yield = 0;
 }
 

@@ -22,7 +22,7 @@ struct ledger {
     double spent[ARM_COUNT]; // steps, each divided by the arm's weight at the time
     float yield[ARM_COUNT];  // of new traits in its recent runs
     enum arm latest;
-    uint64_t settled; // the job's steps before the latest run
+    uint64_t settled; // the cost of all runs before the latest
 };
 
 // Charges the latest run to its arm, and picks the one that is furthest behind its share. `resting`
