@@ -39,20 +39,20 @@ static void weigh(const struct ledger *ledger, float *weights) {
     float favour = (MOST_FAVOUR - 1) / best;
     for (enum arm arm = 0; arm < ARM_COUNT; arm++)
         weights[arm] = arms[arm].weight * (1 + favour * ledger->yield[arm]);
-    weights[ARM_SITE] *= 1 + (float)OPENING / (float)(job->tally.schedules + 1);
+    weights[ARM_SITE] *= 1 + (float)OPENING / (float)(ledger->runs + 1);
+}
+
+static void charge(struct ledger *ledger, uint64_t steps) {
+    ledger->spent[ledger->latest] += (double)steps / ledger->latest_weight;
+    ledger->steps += steps;
 }
 
 // This is weighted fair queueing: the next run goes to the arm that would finish it first, were all
-// to run at once at the speed of their weights. The tally also counts a run that killed its
-// process.
+// to run at once at the speed of their weights.
 enum arm arms_pick(struct ledger *ledger, uint32_t resting) {
     float weights[ARM_COUNT];
     weigh(ledger, weights);
-    uint64_t runs = job->tally.schedules, steps = job->tally.steps + runs * RUN_COST;
-    ledger->spent[ledger->latest] += (double)(steps - ledger->settled) / weights[ledger->latest];
-    ledger->settled = steps;
-
-    float usual_cost = (float)(steps + 1) / (float)(runs + 1);
+    float usual_cost = (float)(ledger->steps + 1) / (float)++ledger->runs;
     double soonest = DBL_MAX;
     for (enum arm arm = 0; arm < ARM_COUNT; arm++) {
         double finish = ledger->spent[arm] + usual_cost / weights[arm];
@@ -64,10 +64,13 @@ enum arm arms_pick(struct ledger *ledger, uint32_t resting) {
     for (enum arm arm = 0; resting >> arm; arm++) // rest earns no credit
         if (resting >> arm & 1 && ledger->spent[arm] < ledger->spent[ledger->latest])
             ledger->spent[arm] = ledger->spent[ledger->latest];
+    ledger->latest_weight = weights[ledger->latest];
+    charge(ledger, RUN_COST); // now, since a run may kill its process
     return ledger->latest;
 }
 
-void arms_reward(struct ledger *ledger, uint32_t kinds) {
+void arms_settle(struct ledger *ledger, uint32_t kinds) {
+    charge(ledger, engine.choice_count);
     float *yield = &ledger->yield[ledger->latest];
     *yield += ((float)kinds - *yield) / MEMORY;
     if (*yield < FAINTEST_YIELD)

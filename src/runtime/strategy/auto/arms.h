@@ -21,16 +21,17 @@ enum arm {
 struct ledger {
     double spent[ARM_COUNT]; // steps, each divided by the arm's weight at the time
     float yield[ARM_COUNT];  // of new traits in its recent runs
+    uint64_t runs, steps;
     enum arm latest;
-    uint64_t settled; // the cost of all runs before the latest
+    float latest_weight;
 };
 
-// Charges the latest run to its arm, and picks the one that is furthest behind its share. `resting`
+// Picks the arm that is furthest behind its share. `resting`
 // has a bit for each arm that has nothing to do.
 enum arm arms_pick(struct ledger *ledger, uint32_t resting);
 
 // The run that is ending showed new traits of this many kinds.
-void arms_reward(struct ledger *ledger, uint32_t kinds);
+void arms_settle(struct ledger *ledger, uint32_t kinds);
 
 // An arm that can take over in the middle of a run.
 enum arm arms_draw_sequel(void);

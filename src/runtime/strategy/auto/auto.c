@@ -111,7 +111,7 @@ static const struct strategy *begin_run(UNUSED const double *parameters) {
 static void end_run(void) {
     if (bearer)
         strategy_conclude(bearer);
-    arms_reward(&learned->ledger, archive_end_run(&learned->archive));
+    arms_settle(&learned->ledger, archive_end_run(&learned->archive));
     uint64_t *length = &learned->fair_length;
     if (learned->ledger.latest == ARM_RANDOM && !(coins_are_loaded && engine.asked_at))
         *length = greater(engine.choice_count, *length - *length / LENGTH_FADING);
