@@ -32,6 +32,7 @@ target_compile_options(heddle_options INTERFACE
 add_subdirectory(src/library)
 add_subdirectory(src/runtime)
 add_subdirectory(src/tool)
+add_subdirectory(src/mpi)
 add_subdirectory(src/wrappers)
 add_dependencies(heddle heddle_library heddle_runtime heddle_wrappers)
 

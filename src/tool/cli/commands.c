@@ -78,13 +78,13 @@ static enum verdict run(const struct command *command, int argc, char **argv) {
     print_error(summary.error);
     fflush(stdout);
     enum verdict verdict = summary_verdict(&summary);
+    bool reports = !options.help && !summary.is_silent;
     g_autoptr(GError) error = NULL;
-    if (options.json && !options.help && !json_report_write(&summary, options.json, &error))
+    if (options.json && reports && !json_report_write(&summary, options.json, &error))
         verdict = VERDICT_ERROR;
     const char *const *subject =
         options.trace ? (const char *[]){options.trace, NULL} : options.program;
-    if (options.junit && !options.help &&
-        !junit_report_write(&summary, subject, options.junit, &error))
+    if (options.junit && reports && !junit_report_write(&summary, subject, options.junit, &error))
         verdict = VERDICT_ERROR;
     print_error(error);
     summary_clear(&summary);

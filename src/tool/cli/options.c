@@ -48,6 +48,8 @@ static const struct row {
      SETS(INTEGER, jobs), 1, MAX_JOBS},
     {"shard", 0, "I/N", TEST, "take only slice I of N, counting from 0 or from 1", NULL,
      SETS(SHARD, plan)},
+    {"mpi", 0, NULL, TEST, "run one search across the ranks that mpirun started", NULL,
+     SETS(FLAG, mpi)},
     {"preemption-bound", 0, "N", TEST, "for dfs: stop after schedules with N preemptions", NULL,
      SETS(INTEGER, preemption_bound), 0, UINT16_MAX},
     {"keep-going", 0, NULL, TEST, "count failing schedules; report each distinct failure", NULL,

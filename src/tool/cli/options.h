@@ -22,7 +22,7 @@ struct options {
     uint64_t schedules, time, seed, jobs, max_steps, preemption_bound;
     uint64_t allowance, patience, spurious, cpus; // times are in nanoseconds
     uint64_t reset, backend;
-    bool keep_going, no_shrink, digest, coverage, gdb, help;
+    bool mpi, keep_going, no_shrink, digest, coverage, gdb, help;
     const char *out, *json, *junit, *html, *coverage_graph;
     bool allow_races;
     const char *suppressions;

@@ -1,6 +1,7 @@
 #include "tool/base/clock.h"
 #include "tool/base/text.h"
 #include "tool/cli/commands.h"
+#include "tool/cluster/cluster.h"
 #include "tool/compile/source.h"
 #include "tool/launch/session.h"
 #include "tool/minimize/shrink.h"
@@ -131,18 +132,29 @@ struct target *command_open_target(const struct options *options, struct source_
     return g_steal_pointer(&target);
 }
 
+static bool check_options(const struct options *options, GError **error) {
+    if (options->preemption_bound != NOT_GIVEN && options->plan.strategy != STRATEGY_dfs)
+        return error_set(error, "--preemption-bound works only with -s dfs");
+    if (options->mpi && (options->coverage || options->coverage_graph))
+        return error_set(error, "coverage is not collected across ranks; leave out --mpi");
+    return true;
+}
+
 void command_test(const struct options *options, struct summary *summary) {
-    if (options->preemption_bound != NOT_GIVEN && options->plan.strategy != STRATEGY_dfs) {
-        error_record(&summary->error, "--preemption-bound works only with -s dfs");
+    if (!check_options(options, &summary->error))
         return;
-    }
     SCOPED(source_build) build = NULL;
     SCOPED(target) target = command_open_target(options, &build, &summary->error);
     if (!target)
         return;
     struct search_request request = command_make_request(options);
-    SCOPED(search_result) result = search_run(target, &request, &summary->error);
+    SCOPED(search_result)
+    result = options->mpi ? cluster_search(target, &request, &summary->error)
+                          : search_run(target, &request, &summary->error);
     progress_end();
+    summary->is_silent = !result && !summary->error;
+    if (!result)
+        return;
     summary->counts = result->counts;
     summary->seed = request.plan.seed;
     summary->has_seed = true;

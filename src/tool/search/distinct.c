@@ -8,10 +8,7 @@ static uint64_t round_to_two_digits(uint64_t count) {
     return (count + unit / 2) / unit * unit;
 }
 
-void distinct_count_schedules(const struct session *session, struct counts *counts) {
-    g_autofree struct census *all = g_new0(struct census, 1);
-    for (uint32_t i = 0; i < session->launch_count; i++)
-        census_merge(all, &session->launches[i]->job->distinct_schedules);
+void distinct_count_schedules(const struct census *all, struct counts *counts) {
     counts->distinct_is_estimate = census_level(all) > 0;
     uint64_t count = census_count(all);
     counts->distinct =

@@ -18,6 +18,15 @@ void extent_measure(const struct session *session, struct extent *extent) {
     }
 }
 
+void extent_merge(struct extent *extent, const struct extent *more) {
+    extent->is_unordered |= more->is_unordered;
+    extent->gaps |= more->gaps;
+    extent->runs += more->runs;
+    extent->share += more->share;
+    if (!*extent->gap_detail)
+        g_strlcpy(extent->gap_detail, more->gap_detail, sizeof extent->gap_detail);
+}
+
 bool extent_is_proof(const struct extent *extent, const struct plan *plan) {
     return extent->is_exhausted && !extent->gaps && plan->shard_count <= 1;
 }

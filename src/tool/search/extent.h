@@ -13,6 +13,7 @@ struct extent {
 };
 
 void extent_measure(const struct session *session, struct extent *extent);
+void extent_merge(struct extent *extent, const struct extent *more);
 
 // For a search that found no failure.
 bool extent_is_proof(const struct extent *extent, const struct plan *plan);

@@ -6,13 +6,13 @@
 #include "tool/search/distinct.h"
 #include "tool/search/suppressions.h"
 
-static const double TICK_SECONDS = 0.1;
+static const double TICK_SECONDS = 0.1, CONFERENCE_SECONDS = 0.001;
 
 struct searcher {
     const struct search_request *request;
     struct session *session;
     struct search_result *result;
-    double started;
+    double started, next_progress;
     bool alone;          // the first schedule has not finished
     bool done[MAX_JOBS]; // the job will not be launched again
 };
@@ -53,16 +53,22 @@ static bool start_other_jobs(struct searcher *searcher, GError **error) {
 }
 
 // Two jobs may meet the same new failure at once.
-static void note_failure(struct searcher *searcher, const struct job *job) {
-    GArray *suspects = searcher->result->suspects;
-    if (suspects->len == (searcher->request->plan.keep_going ? MAX_SIGNATURES : 1))
-        return;
+void search_result_add_suspect(struct search_result *result, const struct plan *plan,
+                               struct run *run, uint64_t schedule) {
+    GArray *suspects = result->suspects;
+    bool is_wanted = suspects->len < (plan->keep_going ? MAX_SIGNATURES : 1);
     for (guint i = 0; i < suspects->len; i++)
-        if (g_array_index(suspects, struct suspect, i).run->outcome.signature ==
-            job->outcome.signature)
-            return;
-    struct suspect suspect = {run_copy(job), count(searcher).schedules};
-    g_array_append_val(suspects, suspect);
+        is_wanted &= g_array_index(suspects, struct suspect, i).run->outcome.signature !=
+                     run->outcome.signature;
+    if (is_wanted)
+        g_array_append_val(suspects, ((struct suspect){run, schedule}));
+    else
+        run_free(run);
+}
+
+static void note_failure(struct searcher *searcher, const struct job *job) {
+    search_result_add_suspect(searcher->result, &searcher->request->plan, run_copy(job),
+                              count(searcher).schedules);
 }
 
 // Deals with the launches that have ended, and returns whether the search goes on.
@@ -85,10 +91,25 @@ static bool settle_jobs(struct searcher *searcher, GError **error) {
     return running;
 }
 
+// Returns whether the search goes on.
+static bool look_round(struct searcher *searcher) {
+    const struct search_request *request = searcher->request;
+    struct counts counts = count(searcher);
+    if (request->confer && !request->confer(request->conference, searcher->session, &counts))
+        return false;
+    suppressions_answer(searcher->session);
+    if (request->progress && counts.seconds >= searcher->next_progress) {
+        request->progress(&counts);
+        searcher->next_progress = counts.seconds + TICK_SECONDS / 2;
+    }
+    return true;
+}
+
 static void supervise(struct searcher *searcher, GError **error) {
     const struct search_request *request = searcher->request;
-    double deadline = searcher->started + request->seconds, tick = searcher->started + TICK_SECONDS;
-    for (bool going = start_jobs(searcher, 1, error); going;) {
+    double period = request->confer ? CONFERENCE_SECONDS : TICK_SECONDS;
+    double deadline = searcher->started + request->seconds, tick = searcher->started + period;
+    for (bool going = look_round(searcher) && start_jobs(searcher, 1, error); going;) {
         int bell = searcher->alone ? searcher->session->bell : -1;
         switch (children_wait(bell, MIN(deadline, tick))) {
         case WAKEUP_BELL:
@@ -101,12 +122,8 @@ static void supervise(struct searcher *searcher, GError **error) {
             searcher->result->interrupted = true;
             return;
         case WAKEUP_DEADLINE:
-            suppressions_answer(searcher->session);
-            tick = clock_now() + TICK_SECONDS;
-            if (request->progress) {
-                struct counts counts = count(searcher);
-                request->progress(&counts);
-            }
+            going = look_round(searcher);
+            tick = clock_now() + period;
             break;
         }
         going &= clock_now() < deadline;
@@ -124,7 +141,9 @@ static void conclude(struct searcher *searcher) {
         if (session->launches[i]->job->state == JOB_FAILED)
             note_failure(searcher, session->launches[i]->job);
     result->counts = count(searcher);
-    distinct_count_schedules(session, &result->counts);
+    for (uint32_t i = 0; i < session->launch_count; i++)
+        census_merge(result->census, &session->launches[i]->job->distinct_schedules);
+    distinct_count_schedules(result->census, &result->counts);
     if (session->launch_count)
         memcpy(result->curve, session->launches[0]->job->curve, sizeof result->curve);
     result->jobs = session->launch_count;
@@ -155,6 +174,7 @@ struct search_result *search_run(struct target *target, const struct search_requ
     struct search_result *result = g_new(struct search_result, 1);
     *result = (struct search_result){
         .suspects = g_array_new(false, false, sizeof(struct suspect)),
+        .census = g_new0(struct census, 1),
         .coverage = coverage_new(),
         .caveats = g_ptr_array_new_with_free_func(g_free),
     };
@@ -164,7 +184,9 @@ struct search_result *search_run(struct target *target, const struct search_requ
         return result;
     session->search->input_ended = request->input_ended;
     session->search->answers = true;
-    struct searcher searcher = {request, session, result, .started = clock_now(), .alone = true};
+    struct searcher searcher = {
+        request,      session, result, .started = clock_now(), .next_progress = TICK_SECONDS / 2,
+        .alone = true};
     supervise(&searcher, error);
     conclude(&searcher);
     return result;
@@ -176,5 +198,6 @@ void search_result_free(struct search_result *result) {
     if (result->passing)
         g_array_unref(result->passing);
     coverage_free(result->coverage);
+    g_free(result->census);
     g_free(result);
 }

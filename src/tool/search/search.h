@@ -15,6 +15,11 @@ struct search_request {
     bool until_pass;                               // stop as soon as a schedule has passed
     bool input_ended;                              // the target's spool is already complete
     void (*progress)(const struct counts *counts); // if set, is called several times a second
+
+    // For a search that is part of a larger one. If set, it is called before the first job starts
+    // and then every millisecond. It may add to the counts, and returns whether to go on.
+    bool (*confer)(void *conference, struct session *session, struct counts *counts);
+    void *conference;
 };
 
 // A failure that has not been confirmed yet.
@@ -25,9 +30,10 @@ struct suspect {
 
 struct search_result {
     struct counts counts;
-    GArray *suspects;   // of struct suspect, each with a different signature
-    GPtrArray *caveats; // of char *
-    GArray *passing;    // the choices of a schedule that passed, or NULL
+    struct census *census; // of the schedules
+    GArray *suspects;      // of struct suspect, each with a different signature
+    GPtrArray *caveats;    // of char *
+    GArray *passing;       // the choices of a schedule that passed, or NULL
     struct model passing_model;
     uint64_t curve[CURVE_POINTS];   // the first job's
     struct coverage_node *coverage; // empty unless the plan asks for it
@@ -38,5 +44,9 @@ struct search_result {
 // There is a result even after an error, with what had been counted by then.
 struct search_result *search_run(struct target *target, const struct search_request *request,
                                  GError **error);
+
+// Takes the run over, and keeps it unless its failure is known or there are enough.
+void search_result_add_suspect(struct search_result *result, const struct plan *plan,
+                               struct run *run, uint64_t schedule);
 void search_result_free(struct search_result *result);
 DEFINE_SCOPED(search_result, search_result_free)

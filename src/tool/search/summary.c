@@ -1,16 +1,30 @@
 #include "tool/search/summary.h"
 
 void counts_add(struct counts *counts, const struct tally *tally) {
-    counts->schedules += tally->schedules;
-    counts->failing += tally->failing;
-    counts->cut += tally->cut;
-    counts->abandoned += tally->abandoned;
-    counts->discarded += tally->discarded;
-    counts->steps += tally->steps;
-    counts->interleaved += tally->interleaved;
-    counts->forks += tally->forks;
-    counts->workers = MAX(counts->workers, tally->workers);
-    counts->digest += tally->digest;
+    counts_merge(counts, &(struct counts){.schedules = tally->schedules,
+                                          .failing = tally->failing,
+                                          .cut = tally->cut,
+                                          .abandoned = tally->abandoned,
+                                          .discarded = tally->discarded,
+                                          .steps = tally->steps,
+                                          .interleaved = tally->interleaved,
+                                          .forks = tally->forks,
+                                          .workers = tally->workers,
+                                          .digest = tally->digest});
+}
+
+void counts_merge(struct counts *counts, const struct counts *more) {
+    counts->schedules += more->schedules;
+    counts->failing += more->failing;
+    counts->cut += more->cut;
+    counts->abandoned += more->abandoned;
+    counts->discarded += more->discarded;
+    counts->steps += more->steps;
+    counts->interleaved += more->interleaved;
+    counts->forks += more->forks;
+    counts->workers = MAX(counts->workers, more->workers);
+    counts->digest += more->digest;
+    extent_merge(&counts->extent, &more->extent);
 }
 
 static void clear_finding(void *element) {

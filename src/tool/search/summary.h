@@ -19,6 +19,7 @@ struct counts {
 };
 
 void counts_add(struct counts *counts, const struct tally *tally);
+void counts_merge(struct counts *counts, const struct counts *more);
 
 // One distinct failure.
 struct finding {
@@ -38,6 +39,7 @@ struct minimized {
 struct summary {
     GError *error;
     struct counts counts;
+    bool is_silent;   // another rank reports the search
     bool is_verified; // of a pass: no schedule fails
     bool has_seed, has_digest;
     uint64_t seed;

@@ -143,7 +143,7 @@ void causality_analyse(void) {
         // As one vector, since the next step is likely to load it as one.
         static const lanes indexes = {0, 1, 2, 3, 4, 5, 6, 7};
         lanes own = (indexes == (int16_t)(deed->worker % LANES)) & (int16_t)(position + 1);
-        clock[deed->worker / LANES] = __builtin_ia32_pmaxsw128(clock[deed->worker / LANES], own);
+        clock[deed->worker / LANES] = lanes_join(clock[deed->worker / LANES], own);
         if (UNLIKELY(deed->flags & (DEED_SWEEPS | DEED_EXITS)))
             last_sweep = position + 1;
     }

@@ -4,6 +4,8 @@
 
 #include "runtime/strategy/exhaustive/history.h"
 
+#include <emmintrin.h>
+
 // A vector clock has, for each worker, one more than the position of its last step that is
 // included.
 typedef int16_t lanes __attribute__((vector_size(16)));
@@ -32,9 +34,13 @@ INLINE void clock_copy(lanes *clock, const lanes *original) {
         clock[i] = original[i];
 }
 
+INLINE lanes lanes_join(lanes a, lanes b) {
+    return (lanes)_mm_max_epi16((__m128i)a, (__m128i)b);
+}
+
 INLINE void clock_join(lanes *clock, const lanes *other) {
     for (uint32_t i = 0; i < clock_width; i++)
-        clock[i] = __builtin_ia32_pmaxsw128(clock[i], other[i]);
+        clock[i] = lanes_join(clock[i], other[i]);
 }
 
 // Gives every step its clock.
