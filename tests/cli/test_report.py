@@ -5,7 +5,7 @@ import pty
 import re
 import shlex
 
-from harness import HeddleTest
+from harness import HEDDLE, HeddleTest
 
 
 class Report(HeddleTest):
@@ -108,6 +108,10 @@ class Steps(HeddleTest):
                 self.assertIn("block#1 is 1,000 bytes that 1.1 allocated at objects.c:30 in work", report)
                 self.assertIn("--> objects.c:39 in work", report)
 
+    def test_blocks_keep_their_names_after_a_million_brief_ones(self) -> None:
+        report = self.search(self.build("objects.c", "-DBRIEF_BLOCKS=1100000")).stdout
+        self.assertIn("account#1 is 64 bytes that 1.1 allocated at objects.c:28 in work", report)
+
     def test_the_standard_librarys_members_are_left_out(self) -> None:
         for compiler, level in ("g++", "-O0"), ("clang++", "-O2"):
             with self.subTest(compiler=compiler, level=level):
@@ -142,3 +146,21 @@ class Steps(HeddleTest):
         self.assertIn("cycle: 1.1 -> 1.1.1 -> 1.1\n", report)
         self.assertIn("1.1.1 writer waits to write-lock table, held by 1.1\n", report)
         self.assertRegex(report, r"holds table since step \d+ at readers_block.c:13")
+
+    def test_an_instrumented_build_shows_what_threads_share(self) -> None:
+        def cells(source: str) -> list[str]:
+            return self.cells(self.search("-n", 20000, self.build(source, compiler=(HEDDLE, "cc"))).stdout)
+
+        shop = [cell for cell in cells("examples/shop.c") if cell.startswith(("read", "write"))]
+        self.assertEqual(shop[:2] + shop[-2:], ["read stock: 1", "read stock: 1", "write stock = -1", "read stock: -1"])
+        self.assertEqual({cell.split()[1].rstrip(":") for cell in shop}, {"stock"})
+        self.assertIn("free log#1", cells("tests/programs/buggy/free_at_shutdown.c"))
+        self.assertEqual(
+            cells("atomics.c")[1:-1],
+            [
+                "store top = 5 (relaxed)",
+                "update top: 5 -> -1 (acq_rel)",
+                "compare-exchange top: fails, finds -1",
+                "compare-exchange top: -1 -> 9",
+            ],
+        )

@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-// Unwinding costs a hundred times what malloc does, so only so many blocks get a stack.
-enum { STACKED_BLOCKS = 1 << 17 };
+// Unwinding costs a hundred times what malloc does. Only so many blocks get a stack, and then a few
+// in each step.
+enum { STACKED_BLOCKS = 1 << 17, STACKED_IN_STEP = 4, RECENT_SLOTS = 1 << 12 };
 
 static struct story *const story = &((struct job *)LAYOUT_JOB)->story;
 
@@ -22,25 +23,37 @@ static struct frames {
     struct unwind_frame list[MAX_FRAMES];
 } frames_by_seat[MAX_SEATS];
 
+// A block that came and went within one moment was no step's object, so its entry is used again.
 static void add(struct home home) {
+    static uint32_t recent[RECENT_SLOTS];
+    uint32_t *index = &recent[home.begin / HEAP_ALIGNMENT % RECENT_SLOTS];
+    const struct home *old = &story->homes[*index];
+    home.since = engine.choice_count + story->aside_count;
     if (count == MAX_HOMES)
         return;
-    home.since = engine.choice_count + story->aside_count;
-    story->homes[count++] = home;
+    if (home.site || *index >= count || old->begin != home.begin || old->since != home.since)
+        *index = count++;
+    story->homes[*index] = home;
     story->home_count = count;
 }
 
+static bool deserves_stack(void) {
+    static uint64_t stacked, step, stacked_in_step;
+    if (step != engine.choice_count)
+        stacked_in_step = 0;
+    step = engine.choice_count;
+    return story_is_detailed() && (stacked++ < STACKED_BLOCKS || stacked_in_step++ < STACKED_IN_STEP);
+}
+
 void homes_add_block(const void *block, size_t bytes) {
-    static uint32_t stacked;
     struct span span = {(uintptr_t)block, (uintptr_t)block + bytes};
     changes_forget(span);
     if (engine.muted)
         return;
-    bool has_stack = story_is_detailed() && stacked++ < STACKED_BLOCKS;
     add((struct home){.begin = span.begin,
                       .end = span.end,
                       .worker = engine.current->serial,
-                      .stack = has_stack ? story_stack(0) : 0});
+                      .stack = deserves_stack() ? story_stack(0) : 0});
 }
 
 // Stacks are compared from their outer ends. A frame whose caller has moved on has returned.
