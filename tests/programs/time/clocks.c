@@ -103,6 +103,15 @@ CASE(processor_time) {
     join(spawn(check_own_time, NULL));
 }
 
+// options: -n 5
+CASE(profiling_timer_rests_during_sleep) {
+    signal(SIGPROF, on_ring);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {0, 100000}}, NULL);
+    assert(sleep(10) == 0 && !rings);
+    while (!rings)
+        continue;
+}
+
 static atomic_int done;
 
 static void *finish(void *unused) {

@@ -93,7 +93,7 @@ static uint64_t processor_time(clockid_t clock, uintptr_t site) {
 }
 
 static struct timespec read_clock(clockid_t clock, uintptr_t site) {
-    if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    if (time_is_processor_clock(clock))
         return time_split(processor_time(clock, site));
     struct timespec time = time_split(clock_read(site));
     time.tv_sec += origin_of(clock);

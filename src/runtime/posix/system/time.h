@@ -9,6 +9,10 @@ bool time_is_duration(const struct timespec *time);
 bool time_is_deadline(clockid_t clock, const struct timespec *time);
 bool time_is_clock(clockid_t clock);
 
+INLINE bool time_is_processor_clock(clockid_t clock) {
+    return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+
 // Conversions. Anything so far off that it stands for "forever" is NEVER, and so is NULL.
 uint64_t time_nanoseconds(const struct timespec *duration);
 uint64_t time_after(const struct timespec *duration);

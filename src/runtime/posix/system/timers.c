@@ -15,6 +15,7 @@ enum use { UNUSED_TIMER, SILENT, SIGNALS, FEEDS_DESCRIPTOR };
 struct timer {
     struct alarm alarm; // first, so that a ringing alarm is its timer
     uint64_t interval;
+    uint64_t idle; // the clock's, when it was armed
     bool is_armed;
     enum use use;
     clockid_t clock;
@@ -53,6 +54,11 @@ static void ring(struct alarm *alarm) {
         timer->is_armed = false;
         return;
     }
+    uint64_t slept = time_is_processor_clock(timer->clock) ? clock_state.idle - timer->idle : 0;
+    if (slept) {
+        arm(timer, alarm->deadline + slept);
+        return;
+    }
     bool repeats = timer->interval && timer->interval != NEVER;
     uint64_t expirations = 1 + (repeats ? (clock_now() - alarm->deadline) / timer->interval : 0);
     arm(timer, repeats ? alarm->deadline + expirations * timer->interval : NEVER);
@@ -61,6 +67,7 @@ static void ring(struct alarm *alarm) {
 
 static void arm(struct timer *timer, uint64_t deadline) {
     timer->is_armed = deadline != NEVER;
+    timer->idle = clock_state.idle;
     timer->alarm.ring = ring;
     clock_set_alarm(&timer->alarm, deadline);
 }
@@ -104,6 +111,7 @@ long timers_interval(struct call *call) {
     struct timer *timer = &timers[which];
     timer->use = SIGNALS;
     timer->signal = signals[which];
+    timer->clock = which == ITIMER_REAL ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
     struct itimerspec wanted = {0}, before;
     if (call->number == SYS_alarm) {
         wanted.it_value.tv_sec = (unsigned)call->a;
