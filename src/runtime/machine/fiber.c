@@ -29,6 +29,8 @@ static struct seat {
 
 bool fibers_on_threads;
 
+static uint32_t leaver; // the seat whose carrier gave the latest turn and is exiting, or 0
+
 static uintptr_t seat_top(uint32_t seat) {
     return LAYOUT_STACKS + (seat + 1) * LAYOUT_SEAT_BYTES;
 }
@@ -87,9 +89,17 @@ uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed) {
                                             : seed;
 }
 
+static void await_carrier_exit(uint32_t seat) {
+    for (int carrier; (carrier = seats[seat].carrier);)
+        KERNEL(futex, &seats[seat].carrier, FUTEX_WAIT, carrier, NULL);
+}
+
 static void wait_for_turn(uint32_t seat) {
     while (!atomic_exchange(&seats[seat].turn, 0))
         KERNEL(futex, &seats[seat].turn, FUTEX_WAIT_PRIVATE, 0, NULL);
+    if (leaver) // it may be on a stack that the program is now free to reuse
+        await_carrier_exit(leaver);
+    leaver = 0;
     kernel_mask(kernel_deferred);
 }
 
@@ -108,11 +118,6 @@ static void carry(void *argument) {
     seats[fiber->seat].entry();
 }
 
-static void await_carrier_exit(uint32_t seat) {
-    for (int carrier; (carrier = seats[seat].carrier);)
-        KERNEL(futex, &seats[seat].carrier, FUTEX_WAIT, carrier, NULL);
-}
-
 static bool start_carrier(struct fiber *fiber, void (*entry)(void)) {
     struct seat *seat = &seats[fiber->seat];
     seat->entry = entry;
@@ -128,8 +133,6 @@ static bool start_carrier(struct fiber *fiber, void (*entry)(void)) {
 
 bool fiber_create(struct fiber *fiber, const struct fiber_request *request, int32_t thread_id,
                   void (*entry)(void)) {
-    if (UNLIKELY(fibers_on_threads))
-        await_carrier_exit(fiber->seat);
     fiber->stack = place_stack(fiber->seat, request->stack_bytes, tls_bytes());
     if (UNLIKELY(!fiber->stack.end))
         return false;
@@ -155,6 +158,7 @@ void fiber_exit(struct fiber *from, struct fiber *to) {
         fiber_switch(from, to);
     // Main's carrier stays, since the kernel hides a process whose first thread is gone.
     bool is_first = KERNEL(gettid) == KERNEL(getpid);
+    leaver = is_first ? 0 : from->seat;
     give_turn(to->seat);
     for (;;)
         kernel_call(is_first ? SYS_pause : SYS_exit, 0, 0, 0, 0, 0, 0);

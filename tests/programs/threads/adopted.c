@@ -24,6 +24,7 @@ static struct sigevent on_thread(void (*function)(union sigval)) {
                              .sigev_value.sival_ptr = &notified};
 }
 
+// same: --backend threads
 CASE(timer_thread) {
     struct sigevent event = on_thread(notify);
     timer_t timer;

@@ -85,6 +85,15 @@ CASE(main_stack_overflow) {
     descend(1 << 30);
 }
 
+// same: --backend threads
+CASE(own_stack_is_reused_after_the_join) {
+    void *stack = aligned_alloc(4096, 1 << 16);
+    for (int i = 0; i < 3; i++) {
+        run_on_stack(stack, 1 << 16, 1);
+        explicit_bzero(stack, 1 << 16);
+    }
+}
+
 static void *jump(void *unused) {
     sigjmp_buf target;
     if (!sigsetjmp(target, 1)) {

@@ -72,6 +72,11 @@ EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *before) {
     return (int)-set_mask(how, (const signal_set *)set, (signal_set *)before, INTERNAL, CALLER);
 }
 
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *before) {
+    return (int)call_return(
+        set_mask(how, (const signal_set *)set, (signal_set *)before, INTERNAL, CALLER));
+}
+
 // Handlers for faults already run on a stack of the runtime's when they have to.
 long signal_set_stack(struct call *call) {
     stack_t *current = &thread_traits(engine.current)->signal_stack, before = *current;

@@ -7,6 +7,8 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -32,6 +34,47 @@ EXPORT ssize_t read(int descriptor, void *buffer, size_t bytes) {
 
 EXPORT ssize_t write(int descriptor, const void *buffer, size_t bytes) {
     return call_return(SYSTEM_CALL(write, descriptor, buffer, bytes));
+}
+
+EXPORT ssize_t readv(int descriptor, const struct iovec *pieces, int count) {
+    return call_return(SYSTEM_CALL(readv, descriptor, pieces, count));
+}
+
+EXPORT ssize_t writev(int descriptor, const struct iovec *pieces, int count) {
+    return call_return(SYSTEM_CALL(writev, descriptor, pieces, count));
+}
+
+EXPORT ssize_t pread(int descriptor, void *buffer, size_t bytes, off_t offset) {
+    cancel_test();
+    return call_return(SYSTEM_CALL(pread64, descriptor, buffer, bytes, offset));
+}
+
+EXPORT ssize_t pwrite(int descriptor, const void *buffer, size_t bytes, off_t offset) {
+    cancel_test();
+    return call_return(SYSTEM_CALL(pwrite64, descriptor, buffer, bytes, offset));
+}
+
+EXPORT_ALIAS(pread64, pread);
+EXPORT_ALIAS(pwrite64, pwrite);
+
+EXPORT ssize_t recv(int descriptor, void *buffer, size_t bytes, int flags) {
+    return call_return(SYSTEM_CALL(recvfrom, descriptor, buffer, bytes, flags));
+}
+
+EXPORT ssize_t send(int descriptor, const void *buffer, size_t bytes, int flags) {
+    return call_return(SYSTEM_CALL(sendto, descriptor, buffer, bytes, flags));
+}
+
+EXPORT int pipe(int ends[2]) {
+    return (int)call_return(SYSTEM_CALL(pipe2, ends));
+}
+
+EXPORT int pipe2(int ends[2], int flags) {
+    return (int)call_return(SYSTEM_CALL(pipe2, ends, flags));
+}
+
+EXPORT int epoll_ctl(int set, int operation, int descriptor, struct epoll_event *event) {
+    return (int)call_return(SYSTEM_CALL(epoll_ctl, set, operation, descriptor, event));
 }
 
 EXPORT int close(int descriptor) {

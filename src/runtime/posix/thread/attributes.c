@@ -42,7 +42,18 @@ void attributes_inherit(struct worker *worker) {
     traits->priority = parent->priority;
 }
 
-static long set_affinity(struct thread_traits *traits, size_t bytes, const cpu_set_t *cpus);
+static long set_affinity(struct thread_traits *traits, size_t bytes, const cpu_set_t *cpus) {
+    uint64_t affinity = 0;
+    bool has_any = false;
+    for (uint32_t cpu = 0; cpu < plan.model.cpus; cpu++) {
+        has_any |= CPU_ISSET_S(cpu, bytes, cpus);
+        affinity |= cpu < 64 && CPU_ISSET_S(cpu, bytes, cpus) ? 1ULL << cpu : 0;
+    }
+    if (!has_any)
+        return -EINVAL;
+    traits->affinity = plan.model.cpus <= 64 ? affinity : 0;
+    return 0;
+}
 
 void attributes_apply(const pthread_attr_t *attributes, struct worker *worker) {
     struct thread *thread = thread_of(worker);
@@ -143,25 +154,30 @@ static long get_affinity(const struct thread_traits *traits, size_t bytes, cpu_s
     return (long)bytes;
 }
 
-static long set_affinity(struct thread_traits *traits, size_t bytes, const cpu_set_t *cpus) {
-    uint64_t affinity = 0;
-    bool has_any = false;
-    for (uint32_t cpu = 0; cpu < plan.model.cpus; cpu++) {
-        has_any |= CPU_ISSET_S(cpu, bytes, cpus);
-        affinity |= cpu < 64 && CPU_ISSET_S(cpu, bytes, cpus) ? 1ULL << cpu : 0;
-    }
-    if (!has_any)
-        return -EINVAL;
-    traits->affinity = plan.model.cpus <= 64 ? affinity : 0;
-    return 0;
-}
-
 unsigned attributes_cpu(void) {
     const struct thread_traits *traits = thread_self()->traits;
     unsigned cpu = worker_seat(engine.current) % plan.model.cpus;
     return !traits || !traits->affinity || traits->affinity >> cpu & 1
                ? cpu
                : (unsigned)__builtin_ctzll(traits->affinity);
+}
+
+// The first version of the kernel's `struct sched_attr`.
+struct policy_record {
+    uint32_t bytes, policy;
+    uint64_t flags;
+    int32_t nice, priority;
+    uint64_t deadline_parameters[3];
+};
+
+static long exchange_policy(const struct call *call, struct thread_traits *traits) {
+    struct policy_record *record = (struct policy_record *)call->b;
+    if (!record || (call->number == SYS_sched_getattr && (unsigned)call->c < sizeof *record))
+        return -EINVAL;
+    if (call->number == SYS_sched_setattr)
+        return set_policy(traits, (int)record->policy, &(struct sched_param){record->priority});
+    *record = (struct policy_record){sizeof *record, traits->policy, .priority = traits->priority};
+    return 0;
 }
 
 long attributes_scheduling(struct call *call) {
@@ -174,6 +190,9 @@ long attributes_scheduling(struct call *call) {
         return get_affinity(traits, (unsigned)call->b, (cpu_set_t *)call->c);
     case SYS_sched_setaffinity:
         return set_affinity(traits, (unsigned)call->b, (const cpu_set_t *)call->c);
+    case SYS_sched_getattr:
+    case SYS_sched_setattr:
+        return exchange_policy(call, traits);
     case SYS_sched_getscheduler:
         return traits->policy;
     case SYS_sched_getparam:
