@@ -111,7 +111,12 @@ class Stopping(HeddleTest):
             self.assertEqual(processes_of(binary), [])
 
     def test_jobs_end_when_heddle_is_killed(self) -> None:
-        binary = self.build("harmless.c")
+        self.check_that_nothing_outlives_a_kill(self.build("harmless.c"))
+
+    def test_daemons_end_when_heddle_is_killed(self) -> None:
+        self.check_that_nothing_outlives_a_kill(self.build("daemon.c"))
+
+    def check_that_nothing_outlives_a_kill(self, binary: Path) -> None:
         process = self.start_on_a_terminal(binary)
         process.kill()
         self.finish(process)

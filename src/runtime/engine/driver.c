@@ -165,7 +165,7 @@ static bool reset(void) {
 }
 
 static _Noreturn void be_runner(void) {
-    pages_forget();
+    pages_open();
     host.after_fork();
     while (strategy_has_work() && has_schedule()) {
         run_once();

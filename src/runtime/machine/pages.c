@@ -57,7 +57,7 @@ static bool passes(uint64_t entry, enum page_test test) {
     return (entry & (PAGE_PRESENT | PAGE_FILE | PAGE_EXCLUSIVE)) == (PAGE_PRESENT | PAGE_EXCLUSIVE);
 }
 
-static void open_pagemap(void) {
+void pages_open(void) {
     long descriptor = open_proc("/proc/self/pagemap");
     KERNEL(dup3, descriptor, LINK_FD_PAGEMAP, O_CLOEXEC);
     KERNEL(close, descriptor);
@@ -68,7 +68,7 @@ void pages_each(struct span span, enum page_test test, void (*visit)(struct span
                 void *context) {
     static uint64_t entries[2048];
     if (!pagemap_is_open)
-        open_pagemap();
+        pages_open();
     uintptr_t page = span.begin, run = 0;
     while (page < span.end) {
         size_t wanted = lesser(COUNT_OF(entries), (span.end - page - 1) / PAGE_BYTES + 1);

@@ -21,7 +21,9 @@ enum page_test {
 void pages_each(struct span span, enum page_test test, void (*visit)(struct span, void *),
                 void *context);
 
-// Must be called after a fork, before the next use of pages_each.
+// One of these must follow a fork. The first is for a process that may yet give up its root
+// directory, its privileges or its descriptors.
+void pages_open(void);
 void pages_forget(void);
 
 // How many page faults the calling thread has taken. No page is first written without one.

@@ -2,6 +2,6 @@
 #pragma once
 
 // Runs `body`, which must not return, in a forked process group with all signals blocked, and
-// returns its wait status once all the group is dead. SIGTERM, which the tool's death also sends,
-// kills the group and the caller.
+// returns its wait status once all its descendants are dead. SIGTERM, which the tool's death also
+// sends, kills them and the caller.
 int runner_run(void (*body)(void));

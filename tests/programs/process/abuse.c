@@ -34,6 +34,19 @@ CASE(opens_every_descriptor) {
         sched_yield();
 }
 
+static void *await_flag(void *flag) {
+    while (!*(volatile int *)flag)
+        sched_yield();
+    return NULL;
+}
+
+CASE(lowers_its_limit_on_descriptors) {
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
+    static int flag;
+    spawn(await_flag, &flag);
+    sleep(60);
+}
+
 CASE(exhausts_its_memory_limit) {
     setrlimit(RLIMIT_AS, &(struct rlimit){8 << 20, 8 << 20});
     for (int blocks = 0;; blocks++) {
