@@ -28,17 +28,21 @@ static void begin_edit(struct editor *editor) {
     g_array_append_vals(g_array_set_size(editor->beats, 0), beats->data, beats->len);
 }
 
-static bool improve(struct lab *lab, const GArray *beats, struct question question) {
-    SCOPED(schedule) simpler = lab_try(lab, lab->best, beats, question);
+static bool improve(struct lab *lab, const struct schedule *basis, const GArray *beats, struct question question) {
+    SCOPED(schedule) simpler = lab_try(lab, basis, beats, question);
     if (simpler)
         lab_adopt(lab, simpler);
     return simpler;
 }
 
-static bool try_edit(struct editor *editor) {
+static bool try_edit_of(struct editor *editor, const struct schedule *basis) {
     struct lab *lab = editor->lab;
-    return improve(lab, editor->beats,
+    return improve(lab, basis, editor->beats,
                    (struct question){.method = METHOD_GUIDED, .runs = 1, .bound = lab->best->cost});
+}
+
+static bool try_edit(struct editor *editor) {
+    return try_edit_of(editor, editor->lab->best);
 }
 
 static guint list_flagged(struct editor *editor, uint8_t flags) {
@@ -174,9 +178,22 @@ static bool join_turns(struct editor *editor) {
     return joined;
 }
 
+// The harm is often done long before it shows, and a binary search finds when in very few runs. The
+// first try is with no script at all.
+static void drop_ending(struct editor *editor) {
+    SCOPED(schedule) whole = schedule_ref(editor->lab->best);
+    for (guint low = 0, high = whole->beats->len, kept = 0; low < high; kept = (low + high) / 2) {
+        g_array_append_vals(g_array_set_size(editor->beats, 0), whole->beats->data, kept);
+        if (try_edit_of(editor, whole))
+            high = kept;
+        else
+            low = kept + 1;
+    }
+}
+
 static bool search_nearby(struct lab *lab, uint32_t runs, struct cost bound) {
     return improve(
-        lab, lab->best->beats,
+        lab, lab->best, lab->best->beats,
         (struct question){
             .method = METHOD_NEARBY, .runs = runs, .effort = SEARCH_EFFORT, .bound = bound});
 }
@@ -203,7 +220,7 @@ bool switches_shrink(struct lab *lab) {
     g_autoptr(GArray) beats = g_array_new(false, false, sizeof(struct beat));
     struct editor editor = {lab, marks, beats};
     struct cost before = lab->best->cost;
-    try_edit(&editor); // with no script at all
+    drop_ending(&editor);
     search_few_disruptions(lab);
     while (edit(&editor) || search_nearby(lab, NEARBY_RUNS, lab->best->cost))
         continue;
