@@ -127,6 +127,18 @@ enum method {
 
 enum goal { GOAL_SAME_FAILURE, GOAL_SAME_KIND, GOAL_PASS, GOAL_ANY_ENDING };
 
+// What costs time besides steps, in steps. These are constants, and not measured, so that a result
+// does not depend on the machine.
+enum {
+    WORKER_EFFORT = 4,
+    RUN_EFFORT = 40,
+    UNWIND_EFFORT = 200,
+    QUESTION_EFFORT = 400,
+    FORK_EFFORT = 3000,
+    SPIN_EFFORT = 4000,    // the watchdog has to see a loop repeat, in real time
+    WAIT_EFFORT = 1000000, // for the outside world, in vain
+};
+
 struct question {
     enum method method;
     enum goal goal;

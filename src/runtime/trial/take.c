@@ -53,6 +53,7 @@ uint32_t take_add_step(uint32_t seat) {
         .flags = (preempts ? BEAT_PREEMPTS : 0) | (is_early ? BEAT_EARLY : 0),
     };
     has_woken = false;
+    trial->answer.effort += worker->step.operation == OP_SPIN ? SPIN_EFFORT : 0;
     trial->answer.cost.length += 1 + SWITCH_SURCHARGE * switches;
     trial->answer.cost.disruptions += preempts;
     if (is_early)

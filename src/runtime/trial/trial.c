@@ -6,9 +6,6 @@
 
 #include <linux/futex.h>
 
-// In steps. They are constants, and not measured, so that a result does not depend on the machine.
-enum { RUN_EFFORT = 40, WORKER_EFFORT = 4, UNWIND_EFFORT = 200 };
-
 static uint32_t record_worker(const struct seats *enabled) {
     return take_add_step(strategy_replay.pick_worker(enabled));
 }
@@ -33,8 +30,10 @@ static const struct strategy recorder = {
 };
 
 const struct strategy *trial_begin_run(void) {
+    static bool is_new_runner = true;
     strategy_generator = hash_pair(trial->question.seed, trial->answer.runs++);
-    trial->answer.effort += RUN_EFFORT;
+    trial->answer.effort += RUN_EFFORT + (is_new_runner ? FORK_EFFORT : 0);
+    is_new_runner = false;
     take_begin();
     return trial->question.method == METHOD_RECORD ? &recorder : strategy_guided.begin_run(NULL);
 }
@@ -84,6 +83,10 @@ void trial_end_run(void) {
     bool failed = job->outcome.ending == ENDING_FAILED;
     if (failed && trial->question.method == METHOD_RECORD)
         want_this_failure();
+    if (job->outcome.ending == ENDING_ABANDONED)
+        trial->answer.effort += WAIT_EFFORT;
+    if (job->caveats[CAVEAT_CHILD].raised) // what a child does to files is not seen
+        search->has_effects = true;
     trial->answer.found = meets_goal();
     trial->answer.ending = job->outcome.ending;
     trial->answer.kind = job->outcome.kind;

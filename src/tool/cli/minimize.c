@@ -4,13 +4,14 @@
 #include "tool/minimize/parts.h"
 #include "tool/minimize/switches.h"
 #include "tool/report/failure.h"
+#include "tool/report/progress.h"
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"
 #include "tool/trace/store.h"
 
 #include <math.h>
 
-enum { SWITCHES_EFFORT = 20000000 };
+enum { SWITCHES_EFFORT = 20000000 }; // only a test that stayed large needs it all
 
 static void print_change(const char *noun, uint32_t before, uint32_t after) {
     terminal_print("%s of %s %s%s, ", text_count(after), text_count(before), noun,
@@ -45,6 +46,7 @@ static void minimize(const struct options *options, struct lab *lab, struct summ
     struct parts_result parts = parts_remove(lab, &request);
     lab_limit(lab, SWITCHES_EFFORT, INFINITY);
     switches_shrink(lab);
+    progress_end();
     struct finding finding = {.trace = lab_conclude(lab, &summary->error)};
     summary->counts.schedules = lab->runs;
     summary->counts.seconds = clock_now() - lab->opened;
@@ -73,6 +75,7 @@ void command_minimize(const struct options *options, struct summary *summary) {
         .plan = {.seed = summary->seed, .backend = options->backend},
         .lookahead = options->lookahead,
         .pins_rand = true,
+        .progress = progress_update,
     };
     SCOPED(lab) lab = lab_open(target, trace, &settings, error);
     if (!lab)

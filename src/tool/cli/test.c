@@ -174,8 +174,8 @@ void command_test(const struct options *options, struct summary *summary) {
         if (build)
             build->keep = true;
     }
-    if (!options->no_shrink && !result->interrupted)
-        shrink_findings(target, &request.plan, result->has_effects, summary);
+    if (!options->no_shrink)
+        shrink_findings(target, &request.plan, result, summary);
     report_coverage(options, result, summary);
     add_caveats(&request, result, summary);
     verdict_print_search(summary);

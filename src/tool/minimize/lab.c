@@ -12,37 +12,69 @@
 #include <unistd.h>
 
 enum {
-    QUESTION_EFFORT = 400, // in steps, like `answer.effort`
-    SPARE_STEPS = 2000,    // that a run may take beyond twice the original's
+    SPARE_STEPS = 2000, // that a run may take beyond twice the original's
 };
 
-static const double GRACE_SECONDS = 5;    // for a run that writes files to end
+static const double QUESTION_SECONDS = 0.5; // after which its current run is its last
+static const double GRACE_SECONDS = 5;      // for a run that writes files to end
+static const double TICK_SECONDS = 0.1;
 static const double CONFIRM_SECONDS = 30; // on top of a multiple of the time that trials had
 
 static struct job *job_of(const struct lab *lab) {
     return lab->replay->launch->job;
 }
 
-static bool await_answer(struct lab *lab, GError **error) {
+bool lab_has_effects(const struct lab *lab) {
+    return lab->replay->session->search->has_effects;
+}
+
+static void show_progress(struct lab *lab) {
+    double now = clock_now();
+    if (!lab->settings.progress || now < lab->shown + TICK_SECONDS)
+        return;
+    lab->shown = now;
+    lab->settings.progress(&(struct counts){.schedules = lab->runs, .seconds = now - lab->opened});
+}
+
+// False if the deadline comes first, or there is new trouble.
+static bool await_answer(struct lab *lab, double deadline) {
     struct launch *launch = lab->replay->launch;
-    struct trial *trial = &launch->job->trial;
-    double deadline = lab->deadline;
+    const struct trial *trial = &launch->job->trial;
     while (trial->answered != trial->asked) {
-        enum wakeup wakeup = children_wait(launch->session->bell, deadline);
-        lab->interrupted |= wakeup == WAKEUP_INTERRUPT;
-        if (wakeup == WAKEUP_BELL) {
+        switch (children_wait(launch->session->bell, deadline)) {
+        case WAKEUP_BELL:
             eventfd_read(launch->session->bell, &(eventfd_t){0});
-        } else if (wakeup == WAKEUP_EXIT) {
-            if (!launch_settle(launch, error) || !launch->child.pid)
-                return error_set(error, "the program ended unexpectedly");
-        } else if (launch->session->search->has_effects && !trial->hurried) {
-            trial->hurried = true;
-            deadline = clock_now() + GRACE_SECONDS;
-        } else {
-            return error_set(error, lab->interrupted ? "interrupted" : "the time ran out");
+            break;
+        case WAKEUP_EXIT:
+            if (!launch_settle(launch, &lab->trouble) || !launch->child.pid)
+                return error_set(&lab->trouble, "the program ended unexpectedly");
+            break;
+        case WAKEUP_INTERRUPT:
+            lab->interrupted = true;
+            return error_set(&lab->trouble, "it was interrupted");
+        case WAKEUP_DEADLINE:
+            if (clock_now() >= lab->deadline)
+                error_record(&lab->trouble, "its time ran out");
+            return false;
         }
     }
     return true;
+}
+
+// Effort knows nothing of the work between steps, so a slow program's runs are limited by time too.
+static bool get_answer(struct lab *lab) {
+    struct launch *launch = lab->replay->launch;
+    struct trial *trial = &launch->job->trial;
+    trial->hurried = false;
+    trial->asked++;
+    syscall(SYS_futex, &trial->asked, FUTEX_WAKE, 1);
+    if (await_answer(lab, MIN(lab->deadline, clock_now() + QUESTION_SECONDS)))
+        return true;
+    trial->hurried = true;
+    if (!lab->trouble && await_answer(lab, lab->deadline))
+        return true;
+    return launch->child.pid && lab_has_effects(lab) &&
+           await_answer(lab, clock_now() + GRACE_SECONDS);
 }
 
 void lab_limit(struct lab *lab, uint64_t effort, double seconds) {
@@ -91,9 +123,7 @@ static struct schedule *ask(struct lab *lab, struct question question) {
     question.lookahead = lab->settings.lookahead;
     question.pins_rand = lab->settings.pins_rand;
     trial->question = question;
-    trial->asked++;
-    syscall(SYS_futex, &trial->asked, FUTEX_WAKE, 1);
-    if (!await_answer(lab, &lab->trouble)) {
+    if (!get_answer(lab)) {
         lab->runs += trial->answer.runs;
         lab->is_over = true;
         return NULL;
@@ -101,7 +131,8 @@ static struct schedule *ask(struct lab *lab, struct question question) {
     struct answer answer = trial->answer;
     lab->runs += answer.runs;
     lab->effort += MIN(left, answer.effort + QUESTION_EFFORT + trial->script.beat_count / 4);
-    lab->is_over = lab->effort == lab->most_effort || trial->hurried;
+    lab->is_over = lab->effort == lab->most_effort || lab->trouble;
+    show_progress(lab);
     if (answer.found && question.goal == GOAL_SAME_FAILURE)
         lab_pin(lab, trial->fresh, trial->fresh_count);
     return answer.found ? schedule_copy(job_of(lab), lab->removals) : NULL;
@@ -119,7 +150,7 @@ bool lab_repeat(struct lab *lab, GError **error) {
     struct question question = {
         .method = METHOD_RECORD, .runs = 1, .max_steps = MAX_BEATS, .bound = NO_BOUND};
     SCOPED(schedule) run = ask(lab, question);
-    if (lab->trouble)
+    if (!run && lab->trouble)
         return error_set(error, "the trace's schedule did not end: %s", lab->trouble->message);
     if (!run || run->kind != names_find_failure(lab->original->failure.kind))
         return error_set(error, "the trace's failure did not repeat; `heddle replay` says why");

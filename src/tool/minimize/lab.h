@@ -4,6 +4,7 @@
 
 #include "tool/minimize/schedule.h"
 #include "tool/search/replay.h"
+#include "tool/search/summary.h"
 
 #define DEFAULT_LOOKAHEAD 5
 #define NO_BOUND ((struct cost){UINT64_MAX, UINT64_MAX, UINT64_MAX})
@@ -12,7 +13,8 @@ struct lab_settings {
     struct plan plan; // its seed, back end and reset
     uint32_t lookahead;
     bool pins_rand;
-    bool has_effects; // if that is known before the first run shows it
+    bool has_effects;                              // if that is known before the first run shows it
+    void (*progress)(const struct counts *counts); // if set, is called several times a second
 };
 
 struct lab {
@@ -20,7 +22,7 @@ struct lab {
     struct target *target;
     const struct trace *original;
     struct replay *replay;
-    double opened, deadline;
+    double opened, deadline, shown;
     uint64_t effort, runs, questions; // so far: see `answer.effort`
     uint64_t most_effort, max_steps;
     bool is_over;     // the budget is spent, or there is trouble
@@ -36,6 +38,9 @@ struct lab *lab_open(struct target *target, const struct trace *trace,
                      const struct lab_settings *settings, GError **error);
 void lab_close(struct lab *lab);
 DEFINE_SCOPED(lab, lab_close)
+
+// Whether the program has been seen to write files or start processes.
+bool lab_has_effects(const struct lab *lab);
 
 // Allows no more than this much from now on.
 void lab_limit(struct lab *lab, uint64_t effort, double seconds);

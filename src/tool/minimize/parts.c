@@ -1,5 +1,6 @@
 #include "tool/minimize/parts.h"
 
+#include "tool/base/clock.h"
 #include "tool/minimize/delta.h"
 #include "tool/minimize/judge.h"
 
@@ -12,6 +13,8 @@ enum {
     FRUITLESS_RESTARTS = 24,
     RESTART_EFFORT = 12000000, // for all restarts together
 };
+
+static const double RESTART_SECONDS = 10; // for a program that does much between its steps
 
 struct reduction_search {
     struct judge judge;
@@ -107,8 +110,10 @@ static void restart(struct reduction_search *search, struct test_case *original)
     SCOPED(test_case) smallest = test_case_ref(search->test);
     uint64_t limit = lab->effort + RESTART_EFFORT;
     search->shuffles = true;
-    for (int fruitless = 0; fruitless < FRUITLESS_RESTARTS && lab->effort < limit && !lab->is_over;
-         fruitless++) {
+    double deadline = clock_now() + RESTART_SECONDS;
+    for (int fruitless = 0; fruitless < FRUITLESS_RESTARTS; fruitless++) {
+        if (lab->effort >= limit || lab->is_over || clock_now() > deadline)
+            break;
         replace(&search->test, original);
         descend(search, RESTART_RUNS);
         if (test_case_is_smaller(search->test, smallest)) {

@@ -2,7 +2,7 @@
 
 #include "tool/base/names.h"
 
-enum { NEARBY_RUNS = 2000, NEARBY_EFFORT = 4000000 };
+enum { NEARBY_RUNS = 2000, NEARBY_RUNS_WITH_EFFECTS = 30, NEARBY_EFFORT = 4000000 };
 
 static const double NEARBY_SECONDS = 1;
 
@@ -43,13 +43,14 @@ bool rebuilt_search(struct target *target, const struct trace *trace,
     if (run->ending == ENDING_PASSED) {
         lab_allow_like(lab, run);
         lab_limit(lab, NEARBY_EFFORT, NEARBY_SECONDS);
-        nearby = lab_try(lab, script, script->beats,
-                         (struct question){.method = METHOD_NEARBY,
-                                           .goal = GOAL_SAME_KIND,
-                                           .kind = names_find_failure(trace->failure.kind),
-                                           .runs = NEARBY_RUNS,
-                                           .bound = NO_BOUND,
-                                           .unmarked = true});
+        nearby = lab_try(
+            lab, script, script->beats,
+            (struct question){.method = METHOD_NEARBY,
+                              .goal = GOAL_SAME_KIND,
+                              .kind = names_find_failure(trace->failure.kind),
+                              .runs = lab_has_effects(lab) ? NEARBY_RUNS_WITH_EFFECTS : NEARBY_RUNS,
+                              .bound = NO_BOUND,
+                              .unmarked = true});
     }
     found->fit = nearby ? FIT_NEARBY : found->fit;
     found->choices = g_array_ref((nearby ? nearby : run)->choices);

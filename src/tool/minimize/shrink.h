@@ -5,5 +5,5 @@
 
 // Gives each of the summary's confirmed findings a simpler schedule, if one is found in about a
 // second, and puts it in place of the saved trace.
-void shrink_findings(struct target *target, const struct plan *plan, bool has_effects,
-                     struct summary *summary);
+void shrink_findings(struct target *target, const struct plan *plan,
+                     const struct search_result *result, struct summary *summary);

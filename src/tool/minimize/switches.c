@@ -8,8 +8,8 @@ enum {
     FEW_DISRUPTIONS = 3, // most bugs need no more, so those bounds are searched first
     BOUNDED_RUNS = 500,
     NEARBY_RUNS = 6000,
-    SEARCH_EFFORT = 500000,
-    LONGEST_MOVE = 8, // in turns
+    SEARCH_SHARE = 16, // one search may take this fraction of the effort that is left
+    LONGEST_MOVE = 8,  // in turns
 };
 
 #define ODD (BEAT_EARLY | BEAT_SPURIOUS)
@@ -28,7 +28,8 @@ static void begin_edit(struct editor *editor) {
     g_array_append_vals(g_array_set_size(editor->beats, 0), beats->data, beats->len);
 }
 
-static bool improve(struct lab *lab, const struct schedule *basis, const GArray *beats, struct question question) {
+static bool improve(struct lab *lab, const struct schedule *basis, const GArray *beats,
+                    struct question question) {
     SCOPED(schedule) simpler = lab_try(lab, basis, beats, question);
     if (simpler)
         lab_adopt(lab, simpler);
@@ -192,10 +193,11 @@ static void drop_ending(struct editor *editor) {
 }
 
 static bool search_nearby(struct lab *lab, uint32_t runs, struct cost bound) {
-    return improve(
-        lab, lab->best, lab->best->beats,
-        (struct question){
-            .method = METHOD_NEARBY, .runs = runs, .effort = SEARCH_EFFORT, .bound = bound});
+    return improve(lab, lab->best, lab->best->beats,
+                   (struct question){.method = METHOD_NEARBY,
+                                     .runs = runs,
+                                     .effort = 1 + (lab->most_effort - lab->effort) / SEARCH_SHARE,
+                                     .bound = bound});
 }
 
 static void search_few_disruptions(struct lab *lab) {
