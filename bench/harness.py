@@ -27,13 +27,14 @@ def build(source: str, *flags: str, instrumented: bool = False) -> Path:
 
 def heddle(command: str, *words: object) -> dict[str, Any]:
     """The JSON summary, with the `wall` seconds and the `peak_bytes` of the largest process."""
-    summary = WORK / "summary.json"
+    summary, peak = WORK / "summary.json", WORK / "peak"
+    # A direct child of Python's would start with Python's own peak.
+    meter = ["time", "--quiet", "--format", "%M", "--output", str(peak)]
     started = time.perf_counter()
-    process = subprocess.Popen([HEDDLE, command, "--json", str(summary), *map(str, words)], cwd=WORK,
-                               stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-    _, _, usage = os.wait4(process.pid, 0)
+    subprocess.run([*meter, HEDDLE, command, "--json", str(summary), *map(str, words)], cwd=WORK,
+                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     wall = time.perf_counter() - started
-    return {**json.loads(summary.read_text()), "wall": wall, "peak_bytes": usage.ru_maxrss * 1024}
+    return {**json.loads(summary.read_text()), "wall": wall, "peak_bytes": int(peak.read_text()) * 1024}
 
 
 def rate(*words: object, seconds: float = 1) -> float:

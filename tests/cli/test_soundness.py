@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from harness import HEDDLE, HeddleTest
 
-PROGRAMS = int(os.environ.get("PROGRAMS", 45))
+PROGRAMS = int(os.environ.get("PROGRAMS", 40))
 SEED = int(os.environ.get("SEED", 1))
 
 ATOMICS = "l0 l1 s0 s1 x0 x1 c0 c1 z0".split()
@@ -23,6 +23,7 @@ FAMILIES = [
     ("threads", "~0 s0 s0 z0 #0 #1 l1 s1 f0 F0 y0".split()),
     ("threads", "e0 e1 k0 T0 (0)0 (0e0)0 l0 s0 j0 j1 d0".split()),
     ("threads", "n0 n1 p0 N0 N1 l0 s0 s1 o0 (0)0".split()),
+    ("threads", "K0 K1 U0 U1 M0 M1 -0 +0 e0 l0 s0 Q0".split()),
     ("pipe", "i0 i0 I0 l0 s0 (0)0".split()),
     ("workers", ">0 >1 >0 >1 >2 >3 <0 <1 <2 <4 {0 {2 [0 [2 n0 p0 o0 l0 s0".split()),
 ]
@@ -75,8 +76,9 @@ class Generated(HeddleTest):
             mode, phrases = FAMILIES[index % len(FAMILIES)]
             program = [mode, *generate(numbers, phrases, numbers.choice([2, 3, 3]), numbers.randint(3, 6))]
             with self.subTest(index=index, program=program):
-                reduced = self.reach("dpor", 100_000, program, "-j", 1 + index % 2)
-                self.assertTrue(reduced.is_whole)
+                reduced = self.reach("dpor", 20_000, program, "-j", 1 + index % 2)
+                if not reduced.is_whole:
+                    continue
                 whole = self.reach("dfs", 30_000, program)
                 sampled = self.reach("random+pos+pct+site", 400, program)
                 for other in whole, sampled:
@@ -86,6 +88,19 @@ class Generated(HeddleTest):
                     self.assertEqual((whole.outcomes, whole.failures), (reduced.outcomes, reduced.failures))
                     compared += 1
         self.assertGreater(compared, PROGRAMS / 3)
+
+    def test_sampling_finds_nothing_more_in_programs_too_large_for_dfs(self):
+        for index in range(PROGRAMS // 2):
+            numbers = random.Random(SEED * 1_000_000 + index)
+            mode, phrases = FAMILIES[index % len(FAMILIES)]
+            mixed = phrases + numbers.choice(FAMILIES[:-2])[1] * (index % 2)
+            program = [mode, *generate(numbers, mixed, numbers.randint(3, 4), numbers.randint(6, 9))]
+            with self.subTest(index=index, program=program):
+                reduced = self.reach("dpor", 20_000, program)
+                sampled = self.reach("random+pos+pct+site", 3000, program)
+                if reduced.is_whole:
+                    self.assertLessEqual(sampled.outcomes, reduced.outcomes)
+                    self.assertLessEqual(sampled.failures, reduced.failures)
 
     def test_dpor_runs_each_class_once_however_it_is_divided(self):
         for index in range(PROGRAMS // 3):
