@@ -71,7 +71,10 @@ static void conclude(const struct contest *contest, const struct options *option
         terminal_say(stdout, STYLE_ERROR, "first failure", "%s", finding->trace->failure.message);
         failure_print_origin(finding->trace, finding->path);
     } else {
-        command_check_extent(options, &(struct search_result){.counts = summary->counts, .interrupted = contest->interrupted}, &summary->error);
+        command_check_extent(
+            options,
+            &(struct search_result){.counts = summary->counts, .interrupted = contest->interrupted},
+            &summary->error);
     }
     if (summary->counts.cut)
         summary_add_caveat(summary, "%s of the schedules reached the step limit",
@@ -98,8 +101,8 @@ void command_compare(const struct options *options, struct summary *summary) {
         return;
     summary->standings = standings_describe(standings, budget);
     conclude(&contest, options);
-    if (build)
-        build->keep = summary->findings->len;
+    if (summary->findings->len)
+        source_build_keep(build);
     g_autofree char *title = g_path_get_basename(options->program[0]);
     if (options->svg && !summary->error)
         standings_plot(standings, budget, title, options->svg, &summary->error);

@@ -171,8 +171,7 @@ void command_test(const struct options *options, struct summary *summary) {
     for (guint i = 0; i < summary->findings->len; i++) {
         struct finding *finding = &g_array_index(summary->findings, struct finding, i);
         finding->path = trace_save(finding->trace, options->out, &finding->unsaved);
-        if (build)
-            build->keep = true;
+        source_build_keep(build);
     }
     if (!options->no_shrink)
         shrink_findings(target, &request.plan, result, summary);

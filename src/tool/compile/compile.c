@@ -5,6 +5,8 @@
 #include "tool/compile/gaps.h"
 #include "tool/compile/stamp.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 // Frame pointers give a race's earlier access its stack, at less cost than hooks on every call.
@@ -95,14 +97,19 @@ static void add_library(GPtrArray *command) {
         "-Wl,--push-state,-Bdynamic,--as-needed", "-lheddle", "-Wl,--pop-state");
 }
 
+// To kill `heddle cc` is to end the compiler, which then removes its temporary files.
+static void follow_parent(G_GNUC_UNUSED void *unused) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
 // With `output`, it collects standard output and drops standard error.
 static int run(GPtrArray *command, char **output, GError **error) {
     g_ptr_array_add(command, NULL);
     GSpawnFlags flags = output ? G_SPAWN_STDERR_TO_DEV_NULL : G_SPAWN_CHILD_INHERITS_STDIN;
     int status;
     if (!g_spawn_sync(NULL, (char **)command->pdata, NULL,
-                      flags | G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
-                      output, NULL, &status, error))
+                      flags | G_SPAWN_SEARCH_PATH | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, follow_parent,
+                      NULL, output, NULL, &status, error))
         return -1;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -1,19 +1,17 @@
 #include "tool/launch/children.h"
 
 #include "tool/base/clock.h"
-#include "tool/launch/orphans.h"
+#include "tool/launch/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double GRACE_SECONDS = 0.5;
 enum { LONGEST_POLL_SECONDS = 3600, CHUNK_BYTES = 1 << 16, LAST_CHUNKS = 16 };
 
 static GPtrArray *running; // of struct child
@@ -39,7 +37,6 @@ static bool prepare(void) {
         return false;
     sigprocmask(SIG_BLOCK, &mask, &original_mask);
     running = g_ptr_array_new();
-    orphans_adopt();
     return true;
 }
 
@@ -57,13 +54,13 @@ int children_empty_input(void) {
 }
 
 static bool detach(pid_t parent, int output) {
-    setsid();
-    signal(SIGTERM, SIG_DFL);
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    children_restore_signals();
     int input = children_empty_input();
-    return getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&
-           dup2(output, STDERR_FILENO) >= 0 && input >= 0 && dup2(input, STDIN_FILENO) >= 0;
+    if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0 ||
+        dup2(input, STDIN_FILENO) < 0 || !keeper_fork(parent))
+        return false;
+    signal(SIGTERM, SIG_DFL);
+    children_restore_signals();
+    return true;
 }
 
 bool children_start(struct child *child, void (*become)(void *), void *context, GError **error) {
@@ -115,7 +112,7 @@ static bool drain(struct child *child) {
     return true;
 }
 
-// Collects every process that has ended, orphans included. Returns whether a child was one.
+// Collects every process that has ended. Returns whether a child was one.
 static bool reap(void) {
     bool found = false;
     int status;
@@ -124,7 +121,7 @@ static bool reap(void) {
             struct child *child = running->pdata[i];
             if (child->pid != pid)
                 continue;
-            // An orphan may keep the pipe full for ever.
+            // A process that its keeper may not kill can keep the pipe full for ever.
             for (int chunks = 0; chunks < LAST_CHUNKS && drain(child); chunks++)
                 continue;
             close_output(child);
@@ -172,17 +169,12 @@ enum wakeup children_wait(int bell, double deadline) {
     }
 }
 
-static void end_with(int number, double deadline) {
-    for (guint i = 0; i < running->len; i++)
-        kill(((struct child *)running->pdata[i])->pid, number);
-    while (running->len && children_wait(-1, deadline) != WAKEUP_DEADLINE)
-        continue;
-}
-
 void children_stop(void) {
-    if (!running)
-        return;
-    end_with(SIGTERM, clock_now() + GRACE_SECONDS);
-    end_with(SIGKILL, INFINITY);
-    orphans_kill();
+    for (guint i = 0; running && i < running->len; i++) {
+        const struct child *child = running->pdata[i];
+        kill(child->pid, SIGTERM);
+        kill(child->pid, SIGCONT);
+    }
+    while (running && running->len)
+        children_wait(-1, INFINITY);
 }

@@ -1,7 +1,6 @@
 // The processes that heddle starts, and the one loop that waits for them and for signals.
 //
-// From the first start on, heddle adopts its children's orphans, and takes Ctrl-C, SIGTERM and
-// SIGHUP only as WAKEUP_INTERRUPT.
+// From the first start on, heddle takes Ctrl-C, SIGTERM and SIGHUP only as WAKEUP_INTERRUPT.
 #pragma once
 
 #include "tool/base/error.h"
@@ -11,7 +10,7 @@
 enum { CHILD_TAIL_BYTES = 4096 };
 
 struct child {
-    pid_t pid;  // 0 unless it is running
+    pid_t pid;  // of its keeper; 0 unless it is running
     int status; // from wait, once it has ended
     int output; // the pipe that is its standard output and error
     size_t tail_length;
@@ -19,8 +18,8 @@ struct child {
     void (*echo)(const char *bytes, size_t length); // if set, is given all of it
 };
 
-// Forks a child in a session of its own, which calls `become(context)` to exec. If that returns,
-// the child prints errno and exits.
+// Forks a child under a keeper (see keeper.h), and it calls `become(context)` to exec. If that
+// returns, the child prints errno and exits.
 bool children_start(struct child *child, void (*become)(void *), void *context, GError **error);
 
 enum wakeup { WAKEUP_EXIT, WAKEUP_BELL, WAKEUP_DEADLINE, WAKEUP_INTERRUPT };
