@@ -63,6 +63,7 @@ class Starting(HeddleTest):
         found = self.search(script, "word")
         self.assert_fails(found, "exit")
         self.assertIn("argument <word>", found.stdout)
+        self.assertEqual(self.heddle("minimize", found.failure["trace"]).status, 0)
         self.assert_fails(self.heddle("replay", found.failure["trace"]), "exit")
 
     def build_library(self, *flags: str) -> Path:

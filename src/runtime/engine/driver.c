@@ -200,6 +200,8 @@ static _Noreturn void drive(void) {
     snapshot_keep(&stall_state, sizeof stall_state);
     heap_track();
     snapshot_take();
+    if (plan.trials)
+        trial_enter_program();
     if (plan.debugger)
         be_runner();
     while (job->state == JOB_RUNNING) {

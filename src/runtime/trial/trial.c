@@ -100,6 +100,10 @@ static bool is_settled(void) {
            answer->effort >= trial->question.effort || trial->hurried;
 }
 
+void trial_enter_program(void) {
+    trial->answer.runs -= trial->is_running && trial->answer.runs;
+}
+
 void trial_await_run(void) {
     if (trial->is_running) {
         if (!is_settled())

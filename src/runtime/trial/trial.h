@@ -9,3 +9,6 @@ void trial_await_run(void);
 
 const struct strategy *trial_begin_run(void);
 void trial_end_run(void);
+
+// For a program that has just started. If a script execed it, the script's run does not count.
+void trial_enter_program(void);
