@@ -5,10 +5,9 @@ if(NOT MPI_C_FOUND)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+pkg_check_modules(HEDDLE_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 add_library(heddle_mpi MODULE transport.c)
-target_link_libraries(heddle_mpi PRIVATE heddle_options MPI::MPI_C PkgConfig::GLIB)
+target_link_libraries(heddle_mpi PRIVATE heddle_options MPI::MPI_C PkgConfig::HEDDLE_GLIB)
 set_target_properties(heddle_mpi PROPERTIES
   OUTPUT_NAME heddle-mpi
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR})
-install(TARGETS heddle_mpi LIBRARY DESTINATION ${HEDDLE_RUNTIME_DIR})
+  LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}>)
