@@ -89,6 +89,7 @@ static _Noreturn void wind_up(UNUSED void *unused) {
 static void run_routine(struct thread *thread) {
     pthread_cleanup_push(wind_up, NULL);
     thread->value = thread->routine(thread->value);
+    wind_up(NULL);
     pthread_cleanup_pop(false);
 }
 
@@ -96,7 +97,6 @@ static void enter(void) {
     order_acquire(worker_object(engine.current));
     worker_begin();
     run_routine(thread_self());
-    wind_up(NULL);
 }
 
 void thread_run_main(void *(*routine)(void *)) {

@@ -63,7 +63,7 @@ struct worker *thread_find(pthread_t handle);
 
 void thread_boot(void);
 
-// Calls `routine` as the body of the main thread, and returns only if that does.
+// Calls `routine` as the body of the main thread.
 void thread_run_main(void *(*routine)(void *));
 
 // Makes a thread of a new worker, with what it inherits from the running one.
