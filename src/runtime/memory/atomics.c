@@ -4,6 +4,7 @@
 // with one intend. C promises no such thing, so a caveat says when that mattered.
 #include "library/hooks/atomic.h"
 #include "library/hooks/hook.h"
+#include "runtime/engine/clock.h"
 #include "runtime/engine/order.h"
 #include "runtime/engine/run.h"
 #include "runtime/engine/story.h"
@@ -28,6 +29,11 @@ static bool saw_own_volatile, saw_foreign_stack;
 
 static bool takes_step(bool is_unseen) {
     return LIKELY(!is_unseen) || !(unseen_accesses = (unseen_accesses + 1) % UNSEEN_PERIOD);
+}
+
+// Main has no company, and no deadline that it might be waiting for.
+INLINE bool is_alone(void) {
+    return UNLIKELY(engine.created == 1) && !clock_has_deadlines();
 }
 
 static bool acquires(int order) {
@@ -66,7 +72,7 @@ static NOINLINE void synchronise(uintptr_t address, size_t size, enum atomic_kin
 
 void atomic_before(struct atomic_call call) {
     static const enum operation operations[] = {OP_LOAD, OP_STORE, OP_MODIFY, OP_COMPARE};
-    if (takes_step(engine.created == 1))
+    if (takes_step(is_alone()))
         access_step(operations[call.kind], call.address, call.size, call.site);
 }
 
@@ -121,7 +127,7 @@ static NOINLINE void finish_volatile(uintptr_t address, size_t size, enum effect
 static NOINLINE void access_volatile(uintptr_t address, size_t size, enum effect kind,
                                      uintptr_t site) {
     enum operation operation = kind ? OP_WRITE : OP_READ;
-    if (takes_step(engine.created == 1 || (!plan.model.stack_steps && is_on_own_stack(address)))) {
+    if (takes_step(is_alone() || (!plan.model.stack_steps && is_on_own_stack(address)))) {
         access_step(operation, address, size, site);
         values_note(operation, address, size);
     }
