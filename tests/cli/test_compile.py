@@ -101,6 +101,7 @@ class Builds(HeddleTest):
         self.assert_error(self.heddle("cc", "-static", LOCK), "statically linked")
         self.assert_error(self.heddle("cc", "-fsanitize=undefined,address", LOCK), "cannot be combined")
         self.assert_error(self.heddle("cc", LOCK, env={"HEDDLE_CC": "no-such-compiler"}), "no-such-compiler")
+        self.assert_error(self.heddle("cc", LOCK, env={"HEDDLE_CC": CC}), "must name gcc or clang")
         self.write("bad.c", b"int main(void) { return nothing; }")
         result = self.search("bad.c")
         self.assertEqual(result.status, 2)

@@ -48,7 +48,7 @@ void access_record(uintptr_t address, size_t size, enum effect kind, uintptr_t s
 
 static NOINLINE void announce(uintptr_t address, size_t size, enum effect kind, uintptr_t site) {
     enum operation operation = kind == EFFECT_FREE ? OP_FREE : kind ? OP_WRITE : OP_READ;
-    if (plan.model.promoted[0] && size && engine.created > 1 && sites_is_promoted(site)) {
+    if (plan.model.promoted[0] && size && engine.created > 1 && sites_visit(site)) {
         access_step(operation, address, size, site);
         values_note(operation, address, size);
     } else if (plan.replay) {

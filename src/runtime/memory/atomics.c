@@ -14,6 +14,8 @@
 #include "runtime/memory/sites.h"
 #include "runtime/memory/values.h"
 
+#include <string.h>
+
 enum {
     // Accesses that no other worker can see are no steps, but for one in this many, which lets time
     // and signals in, and ends any loop that waits for them.
@@ -105,6 +107,53 @@ void atomic_after(struct atomic_call call, enum atomic_kind kind, int order, uin
 
 bool atomic_fails_spuriously(void) {
     return engine.created > 1 && engine_choose_spurious();
+}
+
+// Compilers leave objects of other sizes, or with too little alignment, to libatomic. These replace
+// its functions. Only one worker runs at a time, so they need no lock.
+static bool copy_atomically(struct atomic_call call, char *seen, const void *expected,
+                            const char *desired, int order, int failure_order) {
+    char *object = (char *)call.address;
+    atomic_before(call);
+    bool is_done = !expected || memcmp(object, expected, call.size) == 0;
+    // The caller may pass one buffer as both `seen` and `desired`.
+    for (size_t i = 0; i < call.size; i++) {
+        char old = object[i];
+        if (desired && is_done)
+            object[i] = desired[i];
+        if (seen)
+            seen[i] = old;
+    }
+    uint64_t value = 0;
+    memcpy(&value, object, lesser(call.size, sizeof value));
+    enum atomic_kind kind = !expected ? call.kind : is_done ? ATOMIC_UPDATE : ATOMIC_LOAD;
+    atomic_after(call, kind, is_done ? order : failure_order, value);
+    return is_done;
+}
+
+#define WIDE_HOOK(result, name, ...)                                                               \
+    EXPORT result wide_##name(size_t size, uintptr_t object,                                       \
+                              __VA_ARGS__) __asm__("__atomic_" #name);                             \
+    result wide_##name(size_t size, uintptr_t object, __VA_ARGS__)
+
+#define WIDE_CALL(kind) ((struct atomic_call){kind, object, size, CALLER})
+
+WIDE_HOOK(void, load, void *seen, int order) {
+    copy_atomically(WIDE_CALL(ATOMIC_LOAD), seen, NULL, NULL, order, order);
+}
+
+WIDE_HOOK(void, store, const void *desired, int order) {
+    copy_atomically(WIDE_CALL(ATOMIC_STORE), NULL, NULL, desired, order, order);
+}
+
+WIDE_HOOK(void, exchange, const void *desired, void *seen, int order) {
+    copy_atomically(WIDE_CALL(ATOMIC_UPDATE), seen, NULL, desired, order, order);
+}
+
+WIDE_HOOK(bool, compare_exchange, void *expected, const void *desired, int order,
+          int failure_order) {
+    return copy_atomically(WIDE_CALL(ATOMIC_COMPARE), expected, expected, desired, order,
+                           failure_order);
 }
 
 HOOK(void, __tsan_atomic_thread_fence, int order) {

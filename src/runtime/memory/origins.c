@@ -8,6 +8,7 @@ enum {
     MAX_ORIGINS = 1 << 20,
     MAX_DETAILED = MAX_ORIGINS / 2, // later ones have only a site, so that there is room for them
     PLACED_CHOICES = 4096,          // a replay's last, among which an access is given its place
+    RECENT_SITES = 4096,
     OWN_FRAMES = 12,
     MAX_HELD = 16,
 };
@@ -79,7 +80,7 @@ void origins_describe(const struct memory_access *access, struct witness *witnes
     describe(access, witness, true);
 }
 
-uint32_t origins_enter(const struct memory_access *access) {
+static uint32_t enter(const struct memory_access *access) {
     static uint32_t slots[2 * MAX_ORIGINS];
     if (UNLIKELY(!origins))
         origins = layout_reserve(MAX_ORIGINS * sizeof *origins);
@@ -94,6 +95,21 @@ uint32_t origins_enter(const struct memory_access *access) {
         return 0;
     memcpy(&origins[count], &witness, bytes);
     return slots[slot] = count++;
+}
+
+uint32_t origins_enter(const struct memory_access *access) {
+    static struct {
+        uintptr_t site;
+        uint32_t origin;
+    } recent[RECENT_SITES];
+    if (plan.replay || plan.model.suppresses)
+        return enter(access);
+    size_t slot = access->site % RECENT_SITES;
+    if (recent[slot].site != access->site) {
+        recent[slot].site = access->site;
+        recent[slot].origin = enter(access);
+    }
+    return recent[slot].origin;
 }
 
 const struct witness *origins_recall(uint32_t origin) {

@@ -10,7 +10,8 @@ void sites_begin_run(void);
 // Whether there is more for the next run to take.
 bool sites_are_changing(void);
 
-bool sites_is_promoted(uintptr_t site);
+// The running worker is at a plain access. True if that is to be a step.
+bool sites_visit(uintptr_t site);
 
 // These take effect from the next run of every job.
 void sites_promote(uintptr_t site);

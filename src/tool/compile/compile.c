@@ -55,6 +55,13 @@ static void add_all(GPtrArray *command, const char *const *words) {
 
 #define ADD(command, ...) add_all(command, (const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_heddle(const char *compiler) {
+    g_autofree char *found = g_find_program_in_path(compiler);
+    g_autofree char *real = found ? realpath(found, NULL) : NULL;
+    g_autofree char *self = realpath("/proc/self/exe", NULL);
+    return real && !g_strcmp0(real, self);
+}
+
 // CC is not consulted, since in a build it names this very wrapper.
 static char **find_compiler(enum language language, GError **error) {
     const char *variable = language == LANGUAGE_C ? "HEDDLE_CC" : "HEDDLE_CXX";
@@ -64,6 +71,10 @@ static char **find_compiler(enum language language, GError **error) {
     char **words = NULL;
     if (!g_shell_parse_argv(chosen, NULL, &words, error))
         g_prefix_error(error, "%s: ", variable);
+    if (words && is_heddle(words[0])) {
+        error_record(error, "'%s' is Heddle itself; %s must name gcc or clang", chosen, variable);
+        g_clear_pointer(&words, g_strfreev);
+    }
     return words;
 }
 

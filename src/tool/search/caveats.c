@@ -32,8 +32,20 @@ static char *describe(const struct job *job, enum caveat_kind kind) {
     return g_string_free(line, false);
 }
 
+static bool has_found_race(const struct session *session) {
+    for (uint32_t i = 0; i < session->launch_count; i++) {
+        const struct outcome *outcome = &session->launches[i]->job->outcome;
+        if (outcome->ending == ENDING_FAILED &&
+            (outcome->kind == FAILURE_RACE || outcome->kind == FAILURE_USE_AFTER_FREE))
+            return true;
+    }
+    return false;
+}
+
 void caveats_collect(const struct session *session, GPtrArray *lines) {
     for (enum caveat_kind kind = 0; kind < CAVEAT_KIND_COUNT; kind++) {
+        if (kind == CAVEAT_DOUBTFUL_RACE && has_found_race(session))
+            continue;
         for (uint32_t i = 0; i < session->launch_count; i++) {
             const struct job *job = session->launches[i]->job;
             if (job->caveats[kind].raised) {

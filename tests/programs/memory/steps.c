@@ -1,6 +1,7 @@
 // expect: assertion
 // build: instrumented
 // compiler: gcc clang
+// libs: -w -latomic
 // Failures that need a switch at an access to memory.
 #include "../cases.h"
 
@@ -81,6 +82,21 @@ static void *buy_slowly(void *second) {
 CASE(harmless_race) {
     run_pair(buy_slowly);
     assert(stock == 0);
+}
+
+static _Atomic struct triple { long values[3]; } triple;
+
+static void *count_wide(void *unused) {
+    struct triple seen = triple, next = seen;
+    next.values[2]++;
+    if (!atomic_compare_exchange_strong(&triple, &seen, next))
+        assert(seen.values[2] != 1);
+    return unused;
+}
+
+// output: != 1
+CASE(too_wide_for_hooks) {
+    run_pair(count_wide);
 }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -32,6 +32,22 @@ CASE(hidden_lock) {
     assert(hits == 2);
 }
 
+int cells[1 << 17];
+
+static void *sweep(void *unused) {
+    lock();
+    for (size_t i = 0; i < sizeof cells / sizeof *cells; i++)
+        cells[i]++;
+    unlock();
+    return unused;
+}
+
+// Suspected sites in a hot loop do not use up the steps.
+// options: -n 10 --max-steps 50000 -s random
+CASE(hot_loop) {
+    run_pair(sweep);
+}
+
 static void *hit_late(void *unused) {
     lock();
     unlock();
@@ -40,7 +56,8 @@ static void *hit_late(void *unused) {
 }
 
 // expect: race
-// output: at unseen.c:38(.|\n)*earlier: (.|\n)*at unseen.c:38
+// output: in hit_late(.|\n)*earlier(.|\n)*in hit_late
+// output: \A(?![\s\S]*may race)
 CASE(real_race) {
     run_pair(hit_late);
 }
