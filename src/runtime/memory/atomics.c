@@ -47,15 +47,14 @@ static bool releases(int order) {
 }
 
 INLINE bool is_on_own_stack(uintptr_t address) {
-    return span_contains(engine.current->fiber.stack, address);
+    return (address - LAYOUT_STACKS) / LAYOUT_SEAT_BYTES == worker_seat(engine.current);
 }
 
 INLINE void watch_stacks(uintptr_t address, bool is_volatile) {
     if (LIKELY(!span_contains((struct span){LAYOUT_STACKS, LAYOUT_HEAP}, address)))
         return;
     saw_own_volatile |= is_volatile && is_on_own_stack(address);
-    saw_foreign_stack |=
-        (address - LAYOUT_STACKS) / LAYOUT_SEAT_BYTES != worker_seat(engine.current);
+    saw_foreign_stack |= !is_on_own_stack(address);
     if (saw_own_volatile && saw_foreign_stack)
         sites_promote_stacks();
 }

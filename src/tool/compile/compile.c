@@ -144,6 +144,9 @@ static GPtrArray *make_command(char **compiler, const struct command_line *line,
         ADD(command, "-Qunused-arguments");
     if (line->instruments)
         add_instrumentation(command, clang);
+    g_autofree char *builtins = home_path(HEDDLE_RUNTIME_DIR "/builtins.h");
+    if (line->instruments && line->makes_code && !clang)
+        ADD(command, "-include", builtins);
     return command;
 }
 

@@ -56,6 +56,16 @@ CASE(string_calls) {
     run_pair(copy_or_measure);
 }
 
+static void *use_builtins(void *second) {
+    if (second)
+        return (void *)(intptr_t)!__builtin_memcmp(text, "some tea", 8);
+    return __builtin_memcpy(text + 3, "odd", 3);
+}
+
+CASE(builtins) {
+    run_pair(use_builtins);
+}
+
 static void *print(void *unused) {
     snprintf(text, sizeof text, "%p", unused);
     return NULL;
