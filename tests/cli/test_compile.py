@@ -85,6 +85,15 @@ class Builds(HeddleTest):
                            stdout=subprocess.DEVNULL)
         self.assert_fails(self.search("build/counter", "careless"), "race")
 
+    def test_plugin_of_a_plain_program(self):
+        plugin = self.build("counter.c", str(LOCK), "-shared", "-fPIC", "-Dmain=run", compiler=(CC,))
+        host = self.write("host.c", b"""#include <dlfcn.h>
+            int main(int count, char **words) {
+                return ((int (*)(int, char **))dlsym(dlopen(words[1], RTLD_NOW), "run"))(count - 1, words);
+            }""")
+        self.assert_passes(self.search("-n", 30, self.build(host), plugin))
+        self.assert_fails(self.search("--no-shrink", "./host", plugin, "careless"), "race")
+
     def test_source_file_is_kept_only_for_a_trace(self):
         self.write("good.c", b"int main(void) { return 0; }")
         self.assert_passes(self.search("good.c"))

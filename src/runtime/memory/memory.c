@@ -49,6 +49,8 @@ HOOK(void, __tsan_init, void) {
         return;
     clocks_boot();
     shadow_boot();
+    if (engine.commenced) // a plain program has loaded a library
+        sites_begin_run();
     order_listener = &listener;
     memory_is_watched = true;
 }

@@ -1,6 +1,7 @@
 // expect: use-after-free
 // build: instrumented
 // compiler: gcc clang
+// options: --no-shrink
 // libs: -w
 #include "../cases.h"
 
@@ -23,7 +24,7 @@ static void *free_or_use(void *second) {
 
 // It is also a race, and another block of that size has been asked for since.
 // output: a write of a block that has been freed
-// output: earlier: free .* by 1.1 free_or_use.*\n +at heap.c:15
+// output: earlier: free .* by 1.1 free_or_use.*\n +at heap.c:16
 // output: is 40 bytes that 1 allocated at heap.c
 CASE(write_after_free) {
     block = malloc(40);

@@ -1,6 +1,7 @@
 // expect: pass
 // build: instrumented
 // compiler: gcc clang
+// options: --no-shrink
 // The C++ runtime synchronises both in line and inside its own library.
 #include "../cases.h"
 

@@ -1,5 +1,6 @@
 // expect: pass
 // build: instrumented
+// options: -s random
 // compiler: gcc clang
 // Sharing that looks like a race, and is none.
 #include "../cases.h"

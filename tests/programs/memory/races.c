@@ -1,6 +1,7 @@
 // expect: race
 // build: instrumented
 // compiler: gcc clang
+// options: --no-shrink
 // Races that must be reported, and what the report says of them.
 #include "../cases.h"
 
@@ -23,9 +24,9 @@ static void *under_own_lock(void *second) {
     return NULL;
 }
 
-// output: read hits \(4 bytes\) by 1\.\d under_own_lock, holding (left|right)\n +at races.c:16 in
-// hit, from races.c:21 output: earlier: write hits \(4 bytes\) by 1\.\d under_own_lock, holding
-// (left|right)\n +at races.c:16 in hit, from races.c:21
+// output: read hits \(4 bytes\) by 1\.\d under_own_lock, holding (left|right)\n +at races.c:17 in
+// hit, from races.c:22 output: earlier: write hits \(4 bytes\) by 1\.\d under_own_lock, holding
+// (left|right)\n +at races.c:17 in hit, from races.c:22
 CASE(different_locks) {
     run_pair(under_own_lock);
 }
@@ -51,7 +52,7 @@ static void *copy_or_measure(void *second) {
     return memcpy(text + 3, "other", size);
 }
 
-// output: at races.c:5\d in copy_or_measure(.|\n)*at races.c:5\d in copy_or_measure
+// output: at races.c:\d+ in copy_or_measure(.|\n)*at races.c:\d+ in copy_or_measure
 CASE(string_calls) {
     run_pair(copy_or_measure);
 }

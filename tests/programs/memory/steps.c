@@ -1,6 +1,7 @@
 // expect: assertion
 // build: instrumented
 // compiler: gcc clang
+// options: --no-shrink
 // libs: -w -latomic
 // Failures that need a switch at an access to memory.
 #include "../cases.h"

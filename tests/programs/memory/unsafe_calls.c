@@ -1,5 +1,6 @@
 // expect: race
 // build: instrumented
+// options: -s random
 #include "../cases.h"
 
 #include <heddle/memory.h>
@@ -16,8 +17,8 @@ static void *insert_or_look_up(void *second) {
 }
 
 // output: thread-safety violation: .* on &table
-// output: at unsafe_calls.c:12
-// output: at unsafe_calls.c:14
+// output: at unsafe_calls.c:13
+// output: at unsafe_calls.c:15
 CASE(read_and_write) {
     run_pair(insert_or_look_up);
 }
