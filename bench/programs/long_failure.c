@@ -1,4 +1,4 @@
-// long_failure ROUNDS: two threads push blocks on a list, four steps a round, and then it fails.
+// long_failure ROUNDS: two threads each push that many blocks on a list, and then it fails.
 #include <pthread.h>
 #include <stdlib.h>
 

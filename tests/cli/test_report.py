@@ -87,7 +87,7 @@ class Steps(HeddleTest):
         self.assertIn("`heddle cc` shows reads and writes", report)
 
     def test_objects_and_values_are_named_as_in_the_source(self) -> None:
-        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), ("clang", "-O0"), ("clang", "-O2"):
+        for compiler, level in ("gcc", "-O0"), ("gcc", "-O2"), ("gcc", "-gsplit-dwarf"), ("clang", "-O0"), ("clang", "-O2"):
             with self.subTest(compiler=compiler, level=level):
                 report = self.search(self.build("objects.c", level, compiler=(compiler,))).stdout
                 for cell in [
@@ -107,6 +107,11 @@ class Steps(HeddleTest):
                     self.assertIn(cell, self.cells(report), report)
                 self.assertIn("block#1 is 1,000 bytes that 1.1 allocated at objects.c:30 in work", report)
                 self.assertIn("--> objects.c:39 in work", report)
+
+    def test_the_variables_of_a_shared_library(self) -> None:
+        library = self.build("examples/shop.c", "-shared", "-fPIC")
+        program = self.build(self.write("host.c", b"extern int unused;"), str(library), "-Wl,--no-as-needed")
+        self.assertIn("stock: 0 -> -1", self.cells(self.search(program).stdout))
 
     def test_blocks_keep_their_names_after_a_million_brief_ones(self) -> None:
         report = self.search(self.build("objects.c", "-DBRIEF_BLOCKS=1100000")).stdout

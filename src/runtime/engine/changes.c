@@ -62,12 +62,14 @@ static void start(struct watch *watch, struct span home, uintptr_t centre, size_
 void changes_watch(uintptr_t object) {
     static struct span variables;
     if (!variables.end)
-        variables = unwind_executable_variables();
+        variables = unwind_variables(job->modules[0].begin);
     size_t bytes = lesser(variables.end - variables.begin, GLOBAL_BYTES) + 2 * HOME_BYTES;
     if (engine.choice_count + COMPARED_BYTES / bytes < job->cue_count)
         return;
     if (!watches->copy)
         start(watches, variables, variables.begin, GLOBAL_BYTES);
+    if (span_contains(variables, object))
+        return;
     struct watch *vacant = NULL;
     for (struct watch *watch = watches + 1; watch < watches + MAX_WATCHES; watch++) {
         if (span_contains(watch->home, object))

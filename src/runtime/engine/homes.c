@@ -42,7 +42,8 @@ static bool deserves_stack(void) {
     if (step != engine.choice_count)
         stacked_in_step = 0;
     step = engine.choice_count;
-    return story_is_detailed() && (stacked++ < STACKED_BLOCKS || stacked_in_step++ < STACKED_IN_STEP);
+    return story_is_detailed() &&
+           (stacked++ < STACKED_BLOCKS || stacked_in_step++ < STACKED_IN_STEP);
 }
 
 void homes_add_block(const void *block, size_t bytes) {
@@ -108,5 +109,6 @@ struct span homes_find(uintptr_t address) {
         if (span_contains(span, address))
             return span;
     }
-    return (struct span){0};
+    struct span variables = unwind_variables(address);
+    return span_contains(variables, address) ? variables : (struct span){0};
 }

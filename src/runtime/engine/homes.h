@@ -13,5 +13,6 @@ void homes_note_frames(const struct worker *worker, uint32_t depth);
 // Makes sure that the story has the frame that holds an address, if any does.
 void homes_locate(uintptr_t address);
 
-// The block or frame that holds an address, or an empty span. Finding a block is slow.
+// The block, frame or module's variables that hold an address, or an empty span. Finding a block is
+// slow.
 struct span homes_find(uintptr_t address);

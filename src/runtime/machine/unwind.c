@@ -4,9 +4,11 @@
 #include "runtime/machine/link.h"
 #include "runtime/machine/venture.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
 #include <stdio.h>
+#include <string.h>
 #include <unwind.h>
 
 enum { RUNTIME_FRAMES = 16, FRAME_POINTER_REGISTER = 6 };
@@ -83,24 +85,25 @@ void unwind_list_modules(void) {
     job->module_count = count;
 }
 
-static int find_variables(struct dl_phdr_info *info, UNUSED size_t size, void *found) {
-    struct span *span = found;
+// dl_iterate_phdr would take a lock, which a worker that is not running may hold.
+struct span unwind_variables(uintptr_t address) {
+    struct dl_find_object module;
+    if (_dl_find_object((void *)address, &module) != 0)
+        return (struct span){0};
+    const ElfW(Ehdr) *header = module.dlfo_map_start;
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return (struct span){0};
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    struct span span = {0};
     uintptr_t constant_end = 0;
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
-         segment++) {
-        uintptr_t begin = info->dlpi_addr + segment->p_vaddr;
+    for (const ElfW(Phdr) *segment = segments; segment < segments + header->e_phnum; segment++) {
+        uintptr_t begin = module.dlfo_link_map->l_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
-            *span = (struct span){begin, begin + segment->p_memsz};
+            span = (struct span){begin, begin + segment->p_memsz};
         if (segment->p_type == PT_GNU_RELRO)
             constant_end = begin + segment->p_memsz;
     }
-    if (span_contains(*span, constant_end))
-        span->begin = constant_end;
-    return true;
-}
-
-struct span unwind_executable_variables(void) {
-    struct span span = {0};
-    dl_iterate_phdr(find_variables, &span);
+    if (span_contains(span, constant_end))
+        span.begin = constant_end;
     return span;
 }

@@ -23,5 +23,5 @@ const struct unwind_frame *unwind_latest_frames(void);
 // Lists the loaded modules in the job.
 void unwind_list_modules(void);
 
-// Where the executable's global variables are.
-struct span unwind_executable_variables(void);
+// Where the global variables are of the module that holds an address; empty if none does.
+struct span unwind_variables(uintptr_t address);

@@ -23,7 +23,8 @@ static void add_variable(struct unit *unit, Dwarf_Die *variable) {
         length != 1)
         return;
     Dwarf_Addr address = program->atom == DW_OP_addr ? program->number : 0;
-    if (program->atom == DW_OP_addrx && !dwarf_getlocation_attr(&location, program, &indexed))
+    if ((program->atom == DW_OP_addrx || program->atom == DW_OP_GNU_addr_index) &&
+        !dwarf_getlocation_attr(&location, program, &indexed))
         dwarf_formaddr(&indexed, &address);
     if (address)
         g_hash_table_insert(unit->globals, (void *)address, g_memdup2(variable, sizeof *variable));
@@ -46,7 +47,11 @@ struct unit *unit_new(Dwarf_Die *die, Dwarf_Addr bias) {
     struct unit *unit = g_new(struct unit, 1);
     *unit = (struct unit){*die, bias, g_array_new(false, false, sizeof(struct extent)),
                           g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    add_children(unit, die);
+    // With -gsplit-dwarf, the unit is only a skeleton, and its entries are in a file of their own.
+    uint8_t type = 0;
+    Dwarf_Die split;
+    dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    add_children(unit, type == DW_UT_skeleton ? &split : die);
     return unit;
 }
 
