@@ -37,6 +37,14 @@ size_t text_append_safe(GString *out, const char *bytes, size_t length, bool mor
     return taken;
 }
 
+// g_intern_string leaks its whole table every 2,048 strings, which for a long run is gigabytes.
+const char *text_intern(const char *text) {
+    static GStringChunk *strings;
+    if (!strings)
+        strings = g_string_chunk_new(1 << 16);
+    return text ? g_string_chunk_insert_const(strings, text) : NULL;
+}
+
 char *text_line(const char *text, size_t width) {
     GString *line = g_string_new(NULL);
     text_append_safe(line, text, strlen(text), false);

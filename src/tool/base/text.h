@@ -10,6 +10,9 @@
 // cut off at the end is left for later. Returns how many bytes it took.
 size_t text_append_safe(GString *out, const char *bytes, size_t length, bool more);
 
+// The one lasting copy of a string, so that equal strings are equal pointers; NULL for NULL.
+const char *text_intern(const char *text);
+
 // Safe text on one line of at most `width` characters.
 char *text_line(const char *text, size_t width);
 

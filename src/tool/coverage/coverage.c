@@ -15,7 +15,7 @@ void coverage_free(struct coverage_node *root) {
 static struct coverage_node *child_named(struct coverage_node *parent, const char *bytes) {
     g_autofree char *raw = g_strndup(bytes, FEATURE_NAME_BYTES);
     g_autofree char *safe = text_line(raw, FEATURE_NAME_BYTES);
-    const char *name = g_intern_string(safe);
+    const char *name = text_intern(safe);
     struct coverage_node **link = &parent->first_child;
     while (*link && (*link)->name != name)
         link = &(*link)->next;

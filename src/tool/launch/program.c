@@ -1,5 +1,7 @@
 #include "tool/launch/program.h"
 
+#include "tool/base/text.h"
+
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -135,5 +137,5 @@ const char *program_build_id(const char *path) {
     ssize_t length = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
     for (ssize_t i = 0; i < length; i++)
         g_string_append_printf(text, "%02x", ((const unsigned char *)bytes)[i]);
-    return g_intern_string(text->str);
+    return text_intern(text->str);
 }

@@ -1,6 +1,7 @@
 #include "tool/search/confirm.h"
 
 #include "tool/base/names.h"
+#include "tool/base/text.h"
 #include "tool/search/replay.h"
 #include "tool/trace/capture.h"
 
@@ -60,7 +61,7 @@ static struct trace *confirm(const struct inquiry *inquiry, const struct run *ru
         return trace_capture(inquiry->target, again, &replay->launch->job->story);
     struct trace *trace = trace_capture(inquiry->target, run, NULL);
     g_autofree char *doubt = again ? describe_doubt(inquiry->result, again) : NULL;
-    trace->doubt = g_intern_string(again ? doubt : error->message);
+    trace->doubt = text_intern(again ? doubt : error->message);
     return trace;
 }
 

@@ -1,6 +1,7 @@
 #include "tool/search/suppressions.h"
 
 #include "tool/base/clock.h"
+#include "tool/base/text.h"
 #include "tool/launch/run.h"
 #include "tool/symbols/symbols.h"
 
@@ -34,8 +35,7 @@ static bool add_rule(GArray *rules, char *line) {
         if (!g_str_equal(g_strchomp(line), kinds[i].name))
             continue;
         g_autofree char *glob = make_glob(pattern);
-        g_array_append_vals(rules, &(struct suppression){g_intern_string(glob), kinds[i].muting},
-                            1);
+        g_array_append_vals(rules, &(struct suppression){text_intern(glob), kinds[i].muting}, 1);
         return true;
     }
     return false;

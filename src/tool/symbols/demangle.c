@@ -1,5 +1,7 @@
 #include "tool/symbols/demangle.h"
 
+#include "tool/base/text.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -49,12 +51,12 @@ static const char *shorten(const char *full) {
     }
     g_string_replace(name, "}::operator()", "}", 0);
     tidy_rust(name);
-    return g_intern_string(name->len ? name->str : full);
+    return text_intern(name->len ? name->str : full);
 }
 
 const char *demangle(const char *symbol) {
     g_autofree char *bare = g_strndup(symbol, strcspn(symbol, ".@"));
     g_autofree char *full =
         g_str_has_prefix(bare, "_Z") ? cxa_demangle(bare, NULL, NULL, NULL) : NULL;
-    return full ? shorten(full) : g_intern_string(bare);
+    return full ? shorten(full) : text_intern(bare);
 }

@@ -28,6 +28,18 @@ static inline bool die_type(Dwarf_Die *die, Dwarf_Die *type) {
     return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
 }
 
+// Where it is declared, or NULL. dwarf_decl_file would abort on a split unit.
+static inline const char *die_file(Dwarf_Die *die) {
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    if (!dwarf_attr_integrate(die, DW_AT_decl_file, &attribute) ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return dwarf_filesrc(files, die_number(die, DW_AT_decl_file), NULL, NULL);
+}
+
 // Of a type, in bytes; 0 if it is incomplete.
 static inline Dwarf_Word die_size(Dwarf_Die *type) {
     Dwarf_Word size = 0;

@@ -1,5 +1,6 @@
 #include "tool/symbols/objects.h"
 
+#include "tool/base/text.h"
 #include "tool/symbols/variables.h"
 
 #include <inttypes.h>
@@ -84,7 +85,7 @@ static const char *number(struct objects *objects, const char *stem, bool bare) 
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(objects->counts, stem)) + 1;
     g_hash_table_insert(objects->counts, (void *)stem, GUINT_TO_POINTER(count));
     g_autofree char *name = g_strdup_printf("%s#%u", stem, count);
-    return g_intern_string(bare && count == 1 ? stem : name);
+    return text_intern(bare && count == 1 ? stem : name);
 }
 
 // Two threads' locals, or two files' statics, may share a name.
@@ -138,7 +139,7 @@ static struct object describe(struct variable *variable, uintptr_t address, uint
         object.scalar = types_descend(&variable->type, offset, size, name);
     else if (offset)
         g_string_append_printf(name, "%+" PRId64, (int64_t)offset);
-    object.name = g_intern_string(name->str);
+    object.name = text_intern(name->str);
     return object;
 }
 
@@ -181,7 +182,7 @@ bool objects_is_envelope(const struct objects *objects, uintptr_t address) {
 const char *objects_name_pointer(struct objects *objects, const struct scalar *pointer,
                                  uintptr_t address) {
     if (!address)
-        return g_intern_string("NULL");
+        return text_intern("NULL");
     Dwarf_Die type = pointer->type;
     uint64_t size = die_type(&type, &type) ? die_size(&type) : 0;
     const struct home *home = find_home(objects, address, address);
@@ -194,7 +195,7 @@ const char *objects_name_pointer(struct objects *objects, const struct scalar *p
     g_autofree char *text =
         variable.name ? g_strconcat("&", describe(&variable, address, size + !size).name, NULL)
                       : g_strdup_printf("%#" PRIxPTR, address);
-    return g_intern_string(text);
+    return text_intern(text);
 }
 
 const GArray *objects_blocks(const struct objects *objects) {

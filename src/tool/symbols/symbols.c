@@ -1,5 +1,6 @@
 #include "tool/symbols/symbols.h"
 
+#include "tool/base/text.h"
 #include "tool/symbols/demangle.h"
 #include "tool/symbols/symtab.h"
 #include "tool/symbols/unit.h"
@@ -149,7 +150,7 @@ static const char *function_name(Dwarf_Die *function) {
     if (!name)
         return "";
     g_autofree char *bare = g_strndup(name, strcspn(name, "<"));
-    return g_intern_string(g_str_has_prefix(name, "operator") ? name : bare);
+    return text_intern(g_str_has_prefix(name, "operator") ? name : bare);
 }
 
 static void set_position(struct frame *frame, Dwarf_Die *unit, const char *file, uint32_t line) {
@@ -157,7 +158,7 @@ static void set_position(struct frame *frame, Dwarf_Die *unit, const char *file,
     g_autofree char *path = NULL;
     if (file && (g_path_is_absolute(file) || (directory && g_path_is_absolute(directory))))
         path = g_canonicalize_filename(file, g_path_is_absolute(file) ? "/" : directory);
-    frame->file = g_intern_string(path ? path : file ? file : "");
+    frame->file = text_intern(path ? path : file ? file : "");
     frame->line = line;
 }
 
@@ -198,7 +199,7 @@ void symbols_frames(struct symbols *symbols, uintptr_t return_address, GArray *f
     frame.system = !module;
     if (module) {
         g_autofree char *name = g_path_get_basename(module->path);
-        frame.module = g_intern_string(name);
+        frame.module = text_intern(name);
         frame.offset -= module->bias;
         frame.system = module != (void *)symbols->modules->data && symbols_is_system(module->path);
         uint64_t offset;

@@ -1,5 +1,7 @@
 #include "tool/symbols/types.h"
 
+#include "tool/base/text.h"
+
 #include <inttypes.h>
 
 // Guards against damaged debug information, in which a type may contain itself.
@@ -133,9 +135,9 @@ static const char *name_real(uint64_t bits, uint32_t size) {
         double wide;
     } real = {bits};
     char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_intern_string(size == sizeof(float)
-                               ? g_ascii_formatd(text, sizeof text, "%.7g", real.narrow)
-                               : g_ascii_formatd(text, sizeof text, "%.15g", real.wide));
+    return text_intern(size == sizeof(float)
+                           ? g_ascii_formatd(text, sizeof text, "%.7g", real.narrow)
+                           : g_ascii_formatd(text, sizeof text, "%.15g", real.wide));
 }
 
 const char *types_name_value(const struct scalar *scalar, uint64_t *value) {
@@ -146,10 +148,10 @@ const char *types_name_value(const struct scalar *scalar, uint64_t *value) {
     uint64_t bits = *value << spare_bits >> spare_bits;
     FOR_EACH_CHILD (enumerator, &type)
         if (die_number(&enumerator, DW_AT_const_value) << spare_bits >> spare_bits == bits)
-            return g_intern_string(dwarf_diename(&enumerator));
+            return text_intern(dwarf_diename(&enumerator));
     Dwarf_Word encoding = die_number(&type, DW_AT_encoding);
     if (encoding == DW_ATE_boolean)
-        return g_intern_string(bits ? "true" : "false");
+        return text_intern(bits ? "true" : "false");
     if (encoding == DW_ATE_float)
         return name_real(bits, scalar->size);
     bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
@@ -157,5 +159,5 @@ const char *types_name_value(const struct scalar *scalar, uint64_t *value) {
     if (is_signed || bits <= INT64_MAX)
         return NULL;
     g_autofree char *large = g_strdup_printf("%#" PRIx64, bits);
-    return g_intern_string(large);
+    return text_intern(large);
 }

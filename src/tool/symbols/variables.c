@@ -1,5 +1,7 @@
 #include "tool/symbols/variables.h"
 
+#include "tool/base/text.h"
+
 enum {
     SHARED_COUNTS_BYTES = 16, // what std::make_shared puts before its object
     SMALLEST_ELEMENT = 16,    // smaller sizes divide nearly any block
@@ -7,7 +9,7 @@ enum {
 };
 
 static bool is_declared_by_system(Dwarf_Die *die) {
-    const char *file = dwarf_decl_file(die);
+    const char *file = die_file(die);
     return file && symbols_is_system(file);
 }
 
@@ -66,7 +68,7 @@ struct variable variables_find_local(struct symbols *symbols, const struct home 
             if (!is_variable(&child) || !die_type(&child, &variable.type))
                 continue;
             variable.begin = evaluate(&child, DW_AT_location, instruction, frame, base);
-            variable.name = g_intern_string(die_text(&child, DW_AT_name));
+            variable.name = text_intern(die_text(&child, DW_AT_name));
             if (variable.name && variable.begin &&
                 address - variable.begin < die_size(&variable.type))
                 return variable;
@@ -90,7 +92,7 @@ static bool find_target(Dwarf_Die *variable, struct variable *target) {
     if (!name || is_declared_by_system(&target->type) || !die_size(&target->type))
         return false;
     g_autofree char *bare = g_strndup(name, strcspn(name, "<"));
-    target->name = g_intern_string(bare);
+    target->name = text_intern(bare);
     return target->has_type = true;
 }
 

@@ -1,6 +1,7 @@
 #include "tool/trace/blame.h"
 
 #include "tool/base/names.h"
+#include "tool/base/text.h"
 #include "tool/symbols/source.h"
 #include "tool/trace/suite.h"
 
@@ -37,7 +38,7 @@ static bool is_same_file(const char *a, const char *b) {
 static uint32_t asserted_place(struct trace *trace, uint32_t place, const struct outcome *outcome) {
     struct frame frame = *trace_frame(trace, place);
     if (!*frame.file)
-        frame.file = g_intern_string(outcome->file);
+        frame.file = text_intern(outcome->file);
     else if (!is_same_file(frame.file, outcome->file))
         return place;
     frame.line = outcome->line;
@@ -143,7 +144,7 @@ static void blame_test(struct trace *trace, const struct run *run, const struct 
         failure->first_event = events_before(run, story, test->started);
     if (has_ended && *test->name) {
         g_autofree char *message = g_strdup_printf("test '%s' failed", test->name);
-        failure->message = g_intern_string(message);
+        failure->message = text_intern(message);
         failure->place = *test->file ? checked_place(trace, test) : 0;
         failure->stack = 0;
         if (story && test->failed)
@@ -157,7 +158,7 @@ void blame_assign(struct trace *trace, struct tables *tables, const struct run *
     const struct outcome *outcome = &run->outcome;
     struct trace_failure *failure = &trace->failure;
     failure->kind = names_failure(outcome->kind);
-    failure->message = g_intern_string(*outcome->message ? outcome->message : failure->kind);
+    failure->message = text_intern(*outcome->message ? outcome->message : failure->kind);
     failure->worker = (uint32_t)outcome->worker < trace->workers->len ? outcome->worker : NO_WORKER;
     failure->status = outcome->status;
     failure->stack = tables_stack(tables, &outcome->stack);
@@ -174,5 +175,5 @@ void blame_assign(struct trace *trace, struct tables *tables, const struct run *
     blame_test(trace, run, story);
     const struct frame *place = trace_frame(trace, failure->place);
     g_autoptr(GPtrArray) lines = source_read(place->file);
-    failure->source = g_intern_string(source_line(lines, place->line));
+    failure->source = text_intern(source_line(lines, place->line));
 }

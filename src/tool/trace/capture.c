@@ -1,5 +1,6 @@
 #include "tool/trace/capture.h"
 
+#include "tool/base/text.h"
 #include "tool/launch/program.h"
 #include "tool/trace/asides.h"
 #include "tool/trace/blame.h"
@@ -146,9 +147,9 @@ struct trace *trace_capture(const struct target *target, const struct run *run,
                             const struct story *story) {
     struct trace *trace = trace_new();
     for (char **word = target->command; *word; word++)
-        g_array_append_vals(trace->command, &(const char *){g_intern_string(*word)}, 1);
-    trace->directory = g_intern_string(target->directory);
-    trace->executable = g_intern_string(
+        g_array_append_vals(trace->command, &(const char *){text_intern(*word)}, 1);
+    trace->directory = text_intern(target->directory);
+    trace->executable = text_intern(
         run->modules->len ? g_array_index(run->modules, struct module, 0).path : target->path);
     trace->build_id = program_build_id(trace->executable);
     trace->model = run->outcome.model;

@@ -1,5 +1,7 @@
 #include "tool/trace/schema.h"
 
+#include "tool/base/text.h"
+
 #include <stdint.h>
 
 static const char UNESCAPED[] = " !\"#$&'()*+,/:;<=>?@[\\]^`{|}\n\t";
@@ -97,7 +99,7 @@ static bool read_field(const struct schema *schema, const json_t *json, void *fi
         return json_is_boolean(json);
     case SCHEMA_TEXT: {
         g_autofree char *text = g_uri_unescape_string(escaped, NULL);
-        *(const char **)field = g_intern_string(text ? text : "");
+        *(const char **)field = text_intern(text ? text : "");
         return text && json_is_string(json);
     }
     case SCHEMA_BYTES: {

@@ -1,5 +1,6 @@
 #include "tool/trace/suite.h"
 
+#include "tool/base/text.h"
 #include "tool/symbols/source.h"
 
 struct reader {
@@ -38,13 +39,13 @@ static void begin_failure(struct reader *reader, const char *message) {
 
 static void name_failure(struct reader *reader, const char *name) {
     struct suite_test *failed = &reader->suite.failed;
-    failed->name = *failed->name ? failed->name : g_intern_string(name);
+    failed->name = *failed->name ? failed->name : text_intern(name);
 }
 
 static void set_position(struct reader *reader, const char *file, const char *line) {
     if (!reader->in_message)
         return;
-    reader->suite.failed.file = g_intern_string(file);
+    reader->suite.failed.file = text_intern(file);
     reader->suite.failed.line = (uint32_t)g_ascii_strtoull(line, NULL, 10);
 }
 
@@ -77,7 +78,7 @@ static bool read_tagged_line(struct reader *reader, const char *line) {
     reader->in_message = false;
     *running = no_test;
     if (g_str_equal(tag, "RUN")) {
-        running->name = g_intern_string(text);
+        running->name = text_intern(text);
         running->started = reader->offset;
     }
     return true;
@@ -124,7 +125,7 @@ struct suite suite_read(GBytes *output) {
             g_string_append_printf(message, "%s%s", message->len ? "\n" : "", line);
         reader.previous_line = line;
     }
-    reader.suite.failed.message = g_intern_string(g_strchomp(message->str));
+    reader.suite.failed.message = text_intern(g_strchomp(message->str));
     return reader.suite;
 }
 
@@ -139,7 +140,7 @@ const char *suite_name_numbered_test(const char *file, uint32_t line) {
             match("^\\s*(?:TEST_CASE|SCENARIO)\\w*\\s*\\([^\"]*\"((?:\\\\.|[^\"])*)\"",
                   source_line(lines, line));
         if (test)
-            return g_intern_string(test[1]);
+            return text_intern(test[1]);
     }
     return "";
 }

@@ -1,5 +1,6 @@
 #include "tool/trace/tables.h"
 
+#include "tool/base/text.h"
 #include "tool/symbols/source.h"
 
 #include <inttypes.h>
@@ -134,11 +135,11 @@ const char *tables_story_text(const struct tables *tables, uint32_t offset) {
         return "";
     g_autofree char *text =
         g_strndup(tables->story->text + offset, MIN(TEXT_BYTES - offset, MESSAGE_BYTES));
-    return g_intern_string(text);
+    return text_intern(text);
 }
 
 uint32_t tables_label(struct tables *tables, const char *text) {
-    const char *label = g_intern_string(text);
+    const char *label = text_intern(text);
     uint32_t index = recall(tables->labels, label);
     if (index || !*label)
         return index;
@@ -171,7 +172,7 @@ static const char *name_object(struct tables *tables, uintptr_t object, uint32_t
                                uint32_t stack) {
     if (object & SIGNAL_OBJECT && sigabbrev_np((int)object)) {
         g_autofree char *signal = g_strconcat("SIG", sigabbrev_np((int)object), NULL);
-        return g_intern_string(signal);
+        return text_intern(signal);
     }
     object &= ~SIGNAL_OBJECT;
     if (object & WORKER_OBJECT)
@@ -179,7 +180,7 @@ static const char *name_object(struct tables *tables, uintptr_t object, uint32_t
     if (object & DESCRIPTOR_OBJECT || object < LOWEST_ADDRESS) {
         g_autofree char *number =
             g_strdup_printf("%s%d", object & DESCRIPTOR_OBJECT ? "fd " : "", (int)object);
-        return g_intern_string(number);
+        return text_intern(number);
     }
     const struct object *found =
         objects_find(tables->names, object, size, tables->addresses->pdata[stack]);
@@ -203,7 +204,7 @@ static uint32_t enter_operation(struct tables *tables, enum operation operation)
         return 0;
     if (!tables->operations[operation])
         tables->operations[operation] = append(
-            tables->trace->operations, &(const char *){g_intern_string(operation_name(operation))});
+            tables->trace->operations, &(const char *){text_intern(operation_name(operation))});
     return tables->operations[operation];
 }
 

@@ -1,5 +1,6 @@
 #include "tool/trace/trace.h"
 
+#include "tool/base/text.h"
 #include "tool/trace/header.h"
 
 enum { LONGEST_NAME = 24 };
@@ -62,7 +63,7 @@ const char *trace_worker_name(const struct trace *trace, uint32_t serial) {
         g_string_printf(name, "#%u", serial + 1);
     else
         g_string_prepend_c(name, '1');
-    return g_intern_string(name->str);
+    return text_intern(name->str);
 }
 
 char *trace_worker_title(const struct trace *trace, uint32_t serial) {
