@@ -26,6 +26,8 @@ uint64_t clock_now(void) {
 uint64_t clock_read(uintptr_t site) {
     engine_yield(OP_CLOCK, site);
     clock_state.readings++;
+    if (clock_has_deadlines())
+        engine_attend_soon();
     if (!clock_state.stopped)
         clock_state.now += READING_NANOSECONDS;
     return clock_now();
@@ -107,6 +109,11 @@ static uint64_t next_deadline(void) {
     FOR_EACH_SEAT (seat, &engine_sets.timed)
         next = lesser(next, workers[seat].deadline);
     return next;
+}
+
+uint64_t clock_quiet_until(void) {
+    uint64_t deadline = next_deadline(), limit = from_now(clock_state.allowance);
+    return deadline <= limit ? 0 : engine.choice_count + (deadline - limit) / STEP_NANOSECONDS;
 }
 
 uint64_t clock_patience(enum outside outside) {

@@ -40,6 +40,7 @@ uint64_t clock_read(uintptr_t site);
 // Accounts for work that takes much longer than a step.
 INLINE void clock_spend(uint64_t nanoseconds) {
     clock_state.now += nanoseconds;
+    engine_attend_soon();
 }
 
 // The processor time that the program has used.
@@ -64,6 +65,10 @@ uint64_t clock_patience(enum outside outside);
 // The rest is for the engine.
 
 bool clock_has_deadlines(void);
+
+// The number of choices before which no deadline can come, even early.
+uint64_t clock_quiet_until(void);
+
 void clock_stop(bool stopped);
 void clock_ring_alarms(void);
 

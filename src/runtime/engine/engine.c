@@ -38,11 +38,12 @@ void engine_boot(void) {
 }
 
 void engine_plan_attention(void) {
-    bool busy = engine.solitude || plan.replay || clock_has_deadlines() || engine.watch_step ||
-                engine.wants_care || seats_count(&engine_sets.interrupted) ||
-                seats_count(&engine_sets.pinned);
+    bool busy = engine.solitude || plan.replay || engine.watch_step || engine.wants_care ||
+                seats_count(&engine_sets.interrupted) || seats_count(&engine_sets.pinned);
     engine.attention =
         busy ? 0 : lesser(lesser(stall_next_review(), engine.next_listen), plan.model.max_steps);
+    if (!busy && clock_has_deadlines())
+        engine.attention = lesser(engine.attention, clock_quiet_until());
     if (!busy && engine.strategy->is_unfair)
         engine.attention = stall_wants_fairness() ? 0 : lesser(engine.attention, FAIRNESS_BOUND);
 }

@@ -154,6 +154,11 @@ INLINE void engine_set_deadline(uint64_t deadline) {
     engine_attend_soon();
 }
 
+// To follow such a step.
+INLINE void engine_clear_deadline(void) {
+    seats_remove(&engine_sets.timed, worker_seat(engine.current));
+}
+
 // Works out when a pick must next take the slow path.
 void engine_plan_attention(void);
 

@@ -62,6 +62,8 @@ INLINE enum wake queue_wait(struct queue *queue, bool enabled, uint64_t deadline
     if (deadline != NEVER)
         engine_set_deadline(deadline);
     engine_schedule();
+    if (deadline != NEVER)
+        engine_clear_deadline();
     if (self->queue)
         queue_leave(self);
     self->is_ready = NULL;

@@ -75,6 +75,8 @@ enum wake rest_wait(struct member *self, bool enabled, uint64_t deadline) {
     self->is_waiting = true;
     engine_schedule();
     self->is_waiting = false;
+    if (deadline != NEVER)
+        engine_clear_deadline();
     if (LIKELY(!engine.current->wake))
         return WAKE_READY;
     if (self->is_resting) // a signal disturbed it

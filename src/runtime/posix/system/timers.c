@@ -112,7 +112,7 @@ long timers_interval(struct call *call) {
     timer->use = SIGNALS;
     timer->signal = signals[which];
     timer->clock = which == ITIMER_REAL ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
-    struct itimerspec wanted = {0}, before;
+    struct itimerspec wanted = {0}, before = {0};
     if (call->number == SYS_alarm) {
         wanted.it_value.tv_sec = (unsigned)call->a;
         exchange(timer, false, &wanted, &before, call->site);
