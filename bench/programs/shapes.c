@@ -103,15 +103,19 @@ static void rendezvous(int self) {
     }
 }
 
-// An optimistic update must lose twenty times in a row.
+// An optimistic update must lose 21 times in a row.
 static void starvation(int self) {
     static int version;
     for (int i = 0; self > 0 && i < 12; i++) {
         work_alone(self, 5);
         add(&version, 1);
     }
-    for (int attempt = 0; self == 0 && add(&version, 0) != add(&version, 0); attempt++)
+    for (int attempt = 0; self == 0; attempt++) {
+        int before = add(&version, 0);
+        if (add(&version, 0) == before)
+            break;
         assert(attempt < 20);
+    }
 }
 
 // Three threads must pass a baton eight times, each at one moment of a long life.

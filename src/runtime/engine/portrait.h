@@ -18,12 +18,8 @@ struct group_portrait {
     uint64_t faults;   // how many failures the run has injected, by choice or by message
 };
 
-// Keeps owners whose addresses are near from standing for each other.
-#define PORTRAIT_SPREAD UINT64_C(0x9e3779b97f4a7c15)
-
 // Changes one owner's share of a sum, which does not depend on the order of changes.
 INLINE void portrait_set(uint64_t *sum, uint64_t *share, uint64_t value, uint64_t owner) {
-    *sum += random_next(&(uint64_t){owner + value * PORTRAIT_SPREAD}) -
-            random_next(&(uint64_t){owner + *share * PORTRAIT_SPREAD});
+    *sum += hash_mix(owner + value * HASH_SPREAD) - hash_mix(owner + *share * HASH_SPREAD);
     *share = value;
 }

@@ -6,7 +6,7 @@ enum { STAY };
 static float stay;
 
 static uint32_t pick_worker(const struct seats *enabled) {
-    if (!pick_can_stay() || seats_count(enabled) == 1)
+    if (!pick_can_stay(enabled) || seats_count(enabled) == 1)
         return pick_any(enabled);
     return pick_fraction() < stay ? pick_last() : pick_other(enabled, pick_last());
 }

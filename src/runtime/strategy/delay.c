@@ -14,7 +14,7 @@ static uint32_t next_from(const struct seats *enabled, uint32_t seat) {
 }
 
 static uint32_t pick_worker(const struct seats *enabled) {
-    uint32_t seat = next_from(enabled, pick_last() + !pick_can_stay());
+    uint32_t seat = next_from(enabled, pick_last() + !pick_can_stay(enabled));
     for (uint32_t due = points_pass(&delays, enabled); due; due--)
         seat = next_from(enabled, seat + 1);
     return seat;

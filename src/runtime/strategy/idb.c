@@ -22,7 +22,7 @@ static uint32_t pick_worker(const struct seats *enabled) {
     if (table_visit(&learned->table, state) == 1)
         learned->barren_runs = 0;
     bool is_due = points_pass(&switches, enabled);
-    if (!pick_can_stay())
+    if (!pick_can_stay(enabled))
         return pick_any(enabled);
     return is_due ? pick_other(enabled, pick_last()) : pick_last();
 }

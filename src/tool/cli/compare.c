@@ -71,10 +71,8 @@ static void conclude(const struct contest *contest, const struct options *option
         terminal_say(stdout, STYLE_ERROR, "first failure", "%s", finding->trace->failure.message);
         failure_print_origin(finding->trace, finding->path);
     } else {
-        command_check_extent(
-            options,
-            &(struct search_result){.counts = summary->counts, .interrupted = contest->interrupted},
-            &summary->error);
+        struct search_result all = {.counts = summary->counts, .interrupted = contest->interrupted};
+        command_check_extent(options, &all, &summary->error);
     }
     if (summary->counts.cut)
         summary_add_caveat(summary, "%s of the schedules reached the step limit",

@@ -14,7 +14,8 @@ void standings_print_header(int width) {
 void standings_print_row(const struct standing *standing, int width) {
     uint64_t found = standing->found;
     const struct counts *survey = &standing->survey;
-    g_autofree char *trials = g_strdup_printf("%s/%s", text_count(found), text_count(standing->trials));
+    g_autofree char *trials =
+        g_strdup_printf("%s/%s", text_count(found), text_count(standing->trials));
     g_autofree char *seconds = g_strdup_printf("%.3f", standing->seconds_to_bug / MAX(found, 1));
     g_autofree char *failing =
         g_strdup_printf("%.2f%%", 100.0 * survey->failing / MAX(survey->schedules, 1));

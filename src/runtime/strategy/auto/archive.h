@@ -4,7 +4,7 @@
 // a kind with endless variety cannot drown one in which something new is rare.
 #pragma once
 
-#include "runtime/strategy/kit/pick.h"
+#include "runtime/engine/engine.h"
 
 enum trait_kind {
     TRAIT_ORDER,  // a site followed another at an object, for the nth time in the run

@@ -3,6 +3,7 @@
 #include "runtime/strategy/auto/arms.h"
 #include "runtime/strategy/auto/traits.h"
 #include "runtime/strategy/kit/coins.h"
+#include "runtime/strategy/kit/pick.h"
 
 enum {
     NO_CUE = CHOICE_VALUE_LIMIT,

@@ -14,7 +14,10 @@ static struct object {
     uintptr_t locked; // its address, if that step locked it
 } objects[1 << OBJECT_BITS];
 
-static struct pair { uint32_t run, count; } pairs[1 << PAIR_BITS];
+static struct pair {
+    uint32_t run;
+    uint32_t count; // of the times that one site followed the other
+} pairs[1 << PAIR_BITS];
 
 static uint32_t run;
 static uint64_t memory, observed;

@@ -43,8 +43,8 @@ INLINE uint32_t pick_last(void) {
 }
 
 // Whether that worker can go on, and has not asked for others to run.
-INLINE bool pick_can_stay(void) {
-    return seats_has(&engine_sets.ready, pick_last()) &&
+INLINE bool pick_can_stay(const struct seats *enabled) {
+    return seats_has(enabled, pick_last()) && seats_has(&engine_sets.ready, pick_last()) &&
            !operation_gives_way(engine.current->step.operation);
 }
 

@@ -21,7 +21,7 @@ static uint32_t pick_value(enum choice_kind kind, uint32_t count) {
 static void end_run(void) {
     count_state();
     uint64_t point = (unsigned __int128)job->next_schedule * CURVE_POINTS / plan.schedules;
-    job->curve[point] = census_count(&job->states);
+    job->curve[lesser(point, CURVE_POINTS - 1)] = census_count(&job->states);
     strategy_conclude(surveyed);
 }
 
