@@ -88,7 +88,7 @@ INLINE uint32_t find_conflicts(const struct deed *deed, struct view view) {
     if (UNLIKELY(deed->flags & (DEED_SWEEPS | DEED_EXITS))) {
         for (uint32_t position = lesser(own, history.count); position-- > 0;) {
             const struct deed *other = &history.deeds[position];
-            if (!is_in(view, position) || !history_conflict(deed, other))
+            if (!is_in(view, position) || (deed_is_local(other) && !(deed->flags & DEED_SWEEPS)))
                 continue;
             found[count++] = position;
             if (other->flags & DEED_SWEEPS)
@@ -129,7 +129,7 @@ void causality_analyse(void) {
     clock_of(0)[0][0] = 1;
     uint32_t last_sweep = 0;
     for (uint32_t position = 1; position < history.end; position++) {
-        const struct deed *deed = &history.deeds[position];
+        struct deed *deed = &history.deeds[position];
         previous_sweeps[position] = last_sweep;
         link_marks(deed, position < history.count);
         if (position >= history.count)
@@ -137,9 +137,13 @@ void causality_analyse(void) {
         lanes *clock = clock_of(position);
         causality_prerequisites(deed, clock);
         uint32_t count = find_conflicts(deed, (struct view){position, NULL});
-        for (uint32_t i = 0; i < count; i++)
-            if (!clock_includes(clock, found[i]))
+        deed->is_inevitable = true;
+        for (uint32_t i = 0; i < count; i++) {
+            if (!clock_includes(clock, found[i])) {
                 clock_join(clock, clock_of(found[i]));
+                deed->is_inevitable = false;
+            }
+        }
         // As one vector, since the next step is likely to load it as one.
         static const lanes indexes = {0, 1, 2, 3, 4, 5, 6, 7};
         lanes own = (indexes == (int16_t)(deed->worker % LANES)) & (int16_t)(position + 1);

@@ -43,7 +43,7 @@ INLINE void clock_join(lanes *clock, const lanes *other) {
         clock[i] = lanes_join(clock[i], other[i]);
 }
 
-// Gives every step its clock.
+// Gives every step that was taken its clock and its `is_inevitable`.
 void causality_analyse(void);
 
 // Sets `clock` to what must come before a step whatever the schedule.

@@ -253,7 +253,7 @@ static bool branch(void) {
         return false;
     for (uint32_t position = greater(walk.task.novelty, 1); position < history.end; position++) {
         const struct deed *head = &history.deeds[position];
-        if (head->flags & DEED_VARIANT || must_come_last(head))
+        if (head->is_inevitable || head->flags & DEED_VARIANT || must_come_last(head))
             continue;
         reverse_races(head, (struct view){lesser(position, history.count), NULL});
         while (analysis.blocked_count) {

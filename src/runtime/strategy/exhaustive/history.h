@@ -36,6 +36,7 @@ struct deed {
     uint16_t previous;                          // by the same worker, or else its creation
     uint16_t cause;                             // the send of what it received
     uint8_t operation, flags;
+    bool is_inevitable; // its prerequisites order it after all that it conflicts with
 };
 
 // A touch that lies within one word.
