@@ -5,6 +5,8 @@
 #include "tool/compile/source.h"
 #include "tool/launch/session.h"
 #include "tool/minimize/shrink.h"
+#include "tool/regress/retry.h"
+#include "tool/regress/saved.h"
 #include "tool/report/progress.h"
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"
@@ -20,7 +22,6 @@ enum {
     DEFAULT_SECONDS = 10,
     DEFAULT_MAX_STEPS = 50000000,
     SECONDS_PER_DAY = 86400,
-    PROCESS_IDS = 1 << 22, // Linux gives out none this high
 };
 
 static uint64_t given_or(uint64_t value, uint64_t otherwise) {
@@ -140,6 +141,23 @@ static bool check_options(const struct options *options, GError **error) {
     return true;
 }
 
+// Under MPI the saved failures come last, since the other ranks would be waiting for rank 0.
+static struct search_result *explore(const struct options *options, struct target *target,
+                                     struct search_request *request, GError **error) {
+    SCOPED(search_result) result = options->mpi ? cluster_search(target, request, error) : NULL;
+    if (options->mpi && (!result || retry_is_final(result, request)))
+        return g_steal_pointer(&result);
+    SCOPED(search_result)
+    retried = options->seed == NOT_GIVEN ? retry_saved(target, request, options->out)
+                                         : search_result_new();
+    if (!result && retry_is_final(retried, request))
+        return g_steal_pointer(&retried);
+    if (!result)
+        result = search_run(target, request, error);
+    retry_merge(retried, request, result);
+    return g_steal_pointer(&result);
+}
+
 void command_test(const struct options *options, struct summary *summary) {
     if (!check_options(options, &summary->error))
         return;
@@ -148,9 +166,7 @@ void command_test(const struct options *options, struct summary *summary) {
     if (!target)
         return;
     struct search_request request = command_make_request(options);
-    SCOPED(search_result)
-    result = options->mpi ? cluster_search(target, &request, &summary->error)
-                          : search_run(target, &request, &summary->error);
+    SCOPED(search_result) result = explore(options, target, &request, &summary->error);
     progress_end();
     summary->is_silent = !result && !summary->error;
     if (!result)
@@ -175,6 +191,7 @@ void command_test(const struct options *options, struct summary *summary) {
     }
     if (!options->no_shrink)
         shrink_findings(target, &request.plan, result, summary);
+    saved_supersede(options->out, target, options->seed != NOT_GIVEN, summary);
     report_coverage(options, result, summary);
     add_caveats(&request, result, summary);
     verdict_print_search(summary);

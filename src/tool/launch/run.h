@@ -10,6 +10,7 @@
 struct run {
     struct outcome outcome;
     enum strategy_id strategy;
+    bool was_saved;  // a saved trace led to it, and no strategy
     GArray *choices; // of choice
     GArray *modules; // of struct module
     GBytes *output;

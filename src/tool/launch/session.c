@@ -46,6 +46,7 @@ struct session *session_open(struct target *target, const struct plan *plan, GEr
         return NULL;
     search->plan = *plan;
     search->input_ended = plan->replay || plan->trials;
+    search->answers = target->suppressions->len;
     struct session *session = g_new(struct session, 1);
     *session = (struct session){
         .target = target,

@@ -3,6 +3,7 @@
 #include "tool/base/clock.h"
 #include "tool/base/names.h"
 #include "tool/minimize/removals.h"
+#include "tool/search/suppressions.h"
 #include "tool/trace/capture.h"
 
 #include <linux/futex.h>
@@ -41,7 +42,7 @@ static bool await_answer(struct lab *lab, double deadline) {
     struct launch *launch = lab->replay->launch;
     const struct trial *trial = &launch->job->trial;
     while (trial->answered != trial->asked) {
-        switch (children_wait(launch->session->bell, deadline)) {
+        switch (suppressions_await(launch->session, launch->session->bell, deadline)) {
         case WAKEUP_BELL:
             eventfd_read(launch->session->bell, &(eventfd_t){0});
             break;
@@ -180,6 +181,7 @@ struct lab *lab_open(struct target *target, const struct trace *trace,
         .pins = g_array_copy(trace->pins),
     };
     replay->session->search->has_effects = settings->has_effects;
+    replay->session->search->input_ended = !settings->reads_input;
     allow_steps(lab, trace->events->len);
     replay_cue_trace(replay, trace, false);
     return launch_start(replay->launch, error) ? g_steal_pointer(&lab) : NULL;

@@ -13,7 +13,8 @@ struct lab_settings {
     struct plan plan; // its seed, back end and reset
     uint32_t lookahead;
     bool pins_rand;
-    bool has_effects;                              // if that is known before the first run shows it
+    bool has_effects; // if that is known before the first run shows it
+    bool reads_input; // the target's spool is not complete, so runs read on in standard input
     void (*progress)(const struct counts *counts); // if set, is called several times a second
 };
 

@@ -107,7 +107,8 @@ void confirm_failures(struct target *target, const struct search_request *reques
     for (guint i = 0; i < result->suspects->len; i++) {
         const struct suspect *suspect = &g_array_index(result->suspects, struct suspect, i);
         struct finding finding = {.trace = confirm(&inquiry, suspect->run)};
-        finding.trace->strategy = names_strategy(suspect->run->strategy);
+        finding.trace->strategy = suspect->run->was_saved ? g_intern_static_string("saved trace")
+                                                          : names_strategy(suspect->run->strategy);
         finding.trace->seed = request->plan.seed;
         finding.trace->schedule = suspect->schedule;
         confirmed |= !*finding.trace->doubt;

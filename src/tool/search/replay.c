@@ -2,6 +2,7 @@
 
 #include "tool/base/clock.h"
 #include "tool/base/names.h"
+#include "tool/search/suppressions.h"
 
 enum { UNCHECKED = -1 };
 
@@ -83,7 +84,7 @@ void replay_cue_trace(struct replay *replay, const struct trace *trace, bool sam
 static bool await_end(struct launch *launch, double seconds, GError **error) {
     double deadline = clock_now() + seconds;
     while (launch->child.pid) {
-        enum wakeup wakeup = children_wait(-1, deadline);
+        enum wakeup wakeup = suppressions_await(launch->session, -1, deadline);
         if (wakeup == WAKEUP_INTERRUPT)
             return error_set(error, "the replay was interrupted");
         if (wakeup == WAKEUP_DEADLINE)

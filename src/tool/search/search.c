@@ -166,11 +166,10 @@ static void conclude(struct searcher *searcher) {
 }
 
 static void clear_suspect(void *suspect) {
-    run_free(((struct suspect *)suspect)->run);
+    g_clear_pointer(&((struct suspect *)suspect)->run, run_free);
 }
 
-struct search_result *search_run(struct target *target, const struct search_request *request,
-                                 GError **error) {
+struct search_result *search_result_new(void) {
     struct search_result *result = g_new(struct search_result, 1);
     *result = (struct search_result){
         .suspects = g_array_new(false, false, sizeof(struct suspect)),
@@ -179,11 +178,16 @@ struct search_result *search_run(struct target *target, const struct search_requ
         .caveats = g_ptr_array_new_with_free_func(g_free),
     };
     g_array_set_clear_func(result->suspects, clear_suspect);
+    return result;
+}
+
+struct search_result *search_run(struct target *target, const struct search_request *request,
+                                 GError **error) {
+    struct search_result *result = search_result_new();
     SCOPED(session) session = session_open(target, &request->plan, error);
     if (!session)
         return result;
     session->search->input_ended = request->input_ended;
-    session->search->answers = true;
     struct searcher searcher = {
         request,      session, result, .started = clock_now(), .next_progress = TICK_SECONDS / 2,
         .alone = true};

@@ -7,6 +7,8 @@
 #include "tool/launch/target.h"
 #include "tool/search/summary.h"
 
+enum { PROCESS_IDS = 1 << 22 }; // Linux gives out none this high, and a model takes one above
+
 struct search_request {
     struct plan plan;
     double seconds;
@@ -44,6 +46,8 @@ struct search_result {
 // There is a result even after an error, with what had been counted by then.
 struct search_result *search_run(struct target *target, const struct search_request *request,
                                  GError **error);
+
+struct search_result *search_result_new(void);
 
 // Takes the run over, and keeps it unless its failure is known or there are enough.
 void search_result_add_suspect(struct search_result *result, const struct plan *plan,

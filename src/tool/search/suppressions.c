@@ -5,7 +5,7 @@
 #include "tool/launch/run.h"
 #include "tool/symbols/symbols.h"
 
-static const double LINGER_SECONDS = 0.01;
+static const double LINGER_SECONDS = 0.01, TICK_SECONDS = 0.002;
 
 enum { POLL_MICROSECONDS = 100 };
 
@@ -99,4 +99,14 @@ void suppressions_answer(const struct session *session) {
     for (uint32_t i = 0; i < session->launch_count; i++)
         if (session->launches[i]->job->question.address)
             serve(session->target->suppressions, session->launches[i]->job);
+}
+
+enum wakeup suppressions_await(const struct session *session, int bell, double deadline) {
+    for (;;) {
+        double tick = session->search->answers ? clock_now() + TICK_SECONDS : INFINITY;
+        enum wakeup wakeup = children_wait(bell, MIN(deadline, tick));
+        if (wakeup != WAKEUP_DEADLINE || tick >= deadline)
+            return wakeup;
+        suppressions_answer(session);
+    }
 }

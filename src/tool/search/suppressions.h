@@ -11,3 +11,6 @@ bool suppressions_load(struct target *target, const char *path, GError **error);
 
 // Answers the jobs that are asking, for as long as questions keep coming.
 void suppressions_answer(const struct session *session);
+
+// As children_wait, and answers meanwhile.
+enum wakeup suppressions_await(const struct session *session, int bell, double deadline);

@@ -39,11 +39,16 @@ static bool fill(const struct draft *draft, const struct trace *trace) {
            fsync(fileno(draft->stream)) == 0;
 }
 
+static char *stem_of(const char *program) {
+    g_autofree char *name = g_path_get_basename(program);
+    return g_strcanon(g_strndup(name, LONGEST_STEM), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.",
+                      '_');
+}
+
 static char *publish(const struct draft *draft, const char *folder, const char *program) {
-    g_autofree char *stem = g_path_get_basename(program);
-    g_strcanon(stem, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.", '_');
+    g_autofree char *stem = stem_of(program);
     for (unsigned number = 1;; number++) {
-        g_autofree char *name = g_strdup_printf("%.*s-%u.trace", LONGEST_STEM, stem, number);
+        g_autofree char *name = g_strdup_printf("%s-%u.trace", stem, number);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         // NFS has links and no exclusive rename; FAT has the reverse.
         if (linkat(AT_FDCWD, draft->path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ||
@@ -78,6 +83,18 @@ bool trace_replace(const struct trace *trace, const char *path, GError **error) 
     error_record(error, "cannot replace %s: %s", path, g_strerror(errno));
     unlink(draft);
     return false;
+}
+
+GPtrArray *trace_list(const char *folder, const char *program) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *stem = stem_of(program);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        const char *rest = g_str_has_prefix(name, stem) ? name + strlen(stem) : "";
+        if (*rest == '-' && g_str_equal(rest + 1 + strspn(rest + 1, G_CSET_DIGITS), ".trace"))
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    }
+    return paths;
 }
 
 struct trace *trace_load(const char *path, GError **error) {

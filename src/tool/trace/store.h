@@ -10,4 +10,7 @@ char *trace_save(const struct trace *trace, const char *folder, GError **error);
 // Puts a trace in place of a saved one, which stays as it is if that fails.
 bool trace_replace(const struct trace *trace, const char *path, GError **error);
 
+// The paths of all that are named as trace_save would name a trace of `program`.
+GPtrArray *trace_list(const char *folder, const char *program);
+
 struct trace *trace_load(const char *path, GError **error);
