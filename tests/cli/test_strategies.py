@@ -146,7 +146,7 @@ class Searches(Sampling):
 
     def test_a_pass_says_how_many_schedules_were_distinct(self):
         coins = self.instrument("coins.c")
-        result = self.search("-j2", "-n", 5000, coins, "die", 7)
+        result = self.search("-j2", "-n", 5000, "-s", "random", coins, "die", 7)
         self.assertEqual(result.summary["distinct_schedules"], 7)
         self.assertIn(", 7 distinct,", result.stdout)
         result = self.search("-j2", "-n", 100000, "-s", "random", coins, "die", 100000)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 enum { MAX_VALUES = 1 << 16 };
+enum { MAX_STEP_VALUES = 1 << 10 }; // the task that varies one repeats all before it in its step
 
 struct walk walk;
 
@@ -176,7 +177,9 @@ static uint32_t pick_worker(const struct seats *enabled) {
 
 static uint32_t pick_value(enum choice_kind kind, uint32_t count) {
     uint32_t position = history.count - 1, value = 0;
-    if (UNLIKELY(course.value_count == MAX_VALUES)) {
+    bool step_is_full = course.value_count >= MAX_STEP_VALUES &&
+                        values[course.value_count - MAX_STEP_VALUES].position == position;
+    if (UNLIKELY(course.value_count == MAX_VALUES || step_is_full)) {
         frontier_note_gap(GAP_LONG);
         coast(false);
         return coasting.pick_value(kind, count);
