@@ -70,7 +70,9 @@ class Program(HeddleTest):
         words = [*budget, *self.words("options"), binary, *self.words("args")]
         result = self.search(*words)
         if expected == "pass":
-            self.assert_passes(result)
+            # The default strategy may happen to exhaust a small instrumented program.
+            if result.summary.get("verdict") != "verified" or "-s" in words:
+                self.assert_passes(result)
             self.assertEqual(result.summary["cut_schedules"], 0, result.text)
         elif expected == "error":
             self.assert_error(result, "^heddle: ")
