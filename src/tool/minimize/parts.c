@@ -11,10 +11,10 @@ enum {
     PASS_EFFORT = 2000000, // shared by the candidates of one size in one pass
     MOST_PAIRED = 16,      // operations, for every pair of them to be tried
     FRUITLESS_RESTARTS = 24,
-    RESTART_EFFORT = 12000000, // for all restarts together
+    RESTART_EFFORT = 8000000, // for all restarts together
 };
 
-static const double RESTART_SECONDS = 10; // for a program that does much between its steps
+static const double RESTART_SECONDS = 3; // for a program that does much between its steps
 
 struct reduction_search {
     struct judge judge;
