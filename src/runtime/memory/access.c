@@ -69,11 +69,23 @@ void access_ignore(int change) {
     engine.current->stamp = 0;
 }
 
+// Recording part of an access twice does no harm.
+static NOINLINE void check_range(uintptr_t address, size_t size, enum effect kind, uintptr_t site) {
+    size_t head = lesser(size, GRANULE_BYTES - address % GRANULE_BYTES), rest = size - head;
+    bool is_done =
+        size - 1 < 2 * GRANULE_BYTES && shadow_record_quickly(address, head, kind) &&
+        (!rest || shadow_record_quickly(address + head, lesser(rest, GRANULE_BYTES), kind)) &&
+        (rest <= GRANULE_BYTES ||
+         shadow_record_quickly(address + head + GRANULE_BYTES, rest - GRANULE_BYTES, kind));
+    if (!is_done)
+        access_check(address, size, kind, site);
+}
+
+// The size is a constant.
 INLINE void check(uintptr_t address, size_t size, enum effect kind, uintptr_t site) {
-    bool is_done = size <= GRANULE_BYTES ? shadow_record_quickly(address, size, kind)
-                                         : shadow_record_quickly(address, 8, kind) &&
-                                               shadow_record_quickly(address + 8, 8, kind);
-    if (UNLIKELY(!is_done))
+    if (size > GRANULE_BYTES || UNLIKELY(address % size))
+        check_range(address, size, kind, site);
+    else if (UNLIKELY(!shadow_record_quickly(address, size, kind)))
         access_check(address, size, kind, site);
 }
 
@@ -94,16 +106,6 @@ EXPORT_ALIAS(__tsan_vptr_read, __tsan_read8);
 HOOK(void, __tsan_vptr_update, void **slot, void *table) {
     if (*slot != table)
         check((uintptr_t)slot, sizeof *slot, EFFECT_WRITE, CALLER);
-}
-
-// memcpy is how portable code reads a word from anywhere.
-INLINE void check_range(uintptr_t address, size_t size, enum effect kind, uintptr_t site) {
-    if (size == 8)
-        check(address, 8, kind, site);
-    else if (size == 4)
-        check(address, 4, kind, site);
-    else
-        access_check(address, size, kind, site);
 }
 
 HOOK(void, __tsan_read_range, uintptr_t address, size_t size) {

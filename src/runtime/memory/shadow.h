@@ -39,11 +39,11 @@ INLINE uint64_t shadow_key(uint64_t stamp, state_name state) {
     return stamp + state + 1;
 }
 
-// Records a plain access of a constant size, if the running worker has a stamp and the transition
-// is known. It may be interrupted anywhere.
+// Records a plain access within one granule, if the running worker has a stamp and the transition
+// is known.
 INLINE bool shadow_record_quickly(uintptr_t address, size_t size, enum effect kind) {
-    size_t index = address / CHUNK_BYTES, first = size == GRANULE_BYTES ? 0 : address % 8;
-    if (UNLIKELY(index >= shadow.chunk_limit || address % size || !shadow.chunks[index]))
+    size_t index = address / CHUNK_BYTES, first = address % GRANULE_BYTES;
+    if (UNLIKELY(index >= shadow.chunk_limit || !shadow.chunks[index]))
         return false;
     state_name *cell = &shadow.chunks[index][address % CHUNK_BYTES / GRANULE_BYTES], state = *cell;
     const struct transition *known =
