@@ -141,6 +141,7 @@ struct plan {
     uint64_t seed;
     uint64_t schedules;          // over all jobs; UINT64_MAX for no limit
     uint32_t jobs;               // the most that may run at once
+    uint64_t max_memory;         // resident bytes for each job, or 0 for no limit
     uint32_t preemption_bound;   // of dfs
     uint32_t shard, shard_count; // from 0; the count may be 0 for no shards
     enum backend backend;

@@ -6,6 +6,7 @@
 #include "runtime/machine/hash.h"
 #include "runtime/machine/kernel.h"
 #include "runtime/machine/mappings.h"
+#include "runtime/machine/pages.h"
 #include "runtime/machine/snapshot.h"
 
 #include <time.h>
@@ -30,7 +31,7 @@ enum {
 static int timer;
 static uint64_t period;
 static uint32_t fast_ticks_left;
-static enum verdict { CALM, SPINNING, BUSY, ENDLESS } verdict;
+static enum verdict { CALM, SPINNING, BUSY, ENDLESS, BLOATED } verdict;
 
 // What has been seen since the last step.
 static struct {
@@ -163,8 +164,16 @@ static bool has_rivals(void) {
     return has_ready_rival() || clock_has_deadlines() || host.listen(0, false) == OUTSIDE_ARRIVED;
 }
 
+static bool is_bloated(void) {
+    return plan.max_memory && pages_peak_bytes() > plan.max_memory && !run_is_detached();
+}
+
 static void judge(const ucontext_t *context) {
     uintptr_t site = context->uc_mcontext.gregs[REG_RIP];
+    if (!engine.muted && !span_contains(layout_runtime(), site) && is_bloated()) {
+        verdict = BLOATED;
+        return;
+    }
     uint64_t position = hash_pair(job->tally.schedules, engine.choice_count + engine.solitude);
     if (position != stretch.position) {
         if (busy_site && engine.current->step.operation != OP_SPIN &&
@@ -274,6 +283,9 @@ bool watchdog_preempt(void *context) {
         keep_spinning(site);
     } else if (taken == BUSY && !is_endless()) {
         step_aside(site);
+    } else if (taken == BLOATED) {
+        snapshot_taint();
+        run_abandon(CAVEAT_BLOATED);
     } else if (taken != CALM) {
         run_abandon(CAVEAT_ENDLESS);
     }

@@ -1,9 +1,9 @@
 // The watchdog for loops with no call in them.
 //
-// A timer samples the running worker. If it has taken no step, and its registers and all memory come
-// back to earlier states, it is waiting for another worker, and is made to take a step. Where in
-// the loop that happens does not matter, so it replays. A loop that never repeats is preempted only
-// after a long time.
+// A timer samples the running worker. If it has taken no step, and its registers and all memory
+// come back to earlier states, it is waiting for another worker, and is made to take a step. Where
+// in the loop that happens does not matter, so it replays. A loop that never repeats is preempted
+// only after a long time. The same timer ends a run that takes too much memory.
 #pragma once
 
 #include <signal.h>

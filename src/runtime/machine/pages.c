@@ -94,8 +94,17 @@ void pages_forget(void) {
     pagemap_is_open = false;
 }
 
-uint64_t pages_fault_count(void) {
+static struct rusage read_usage(void) {
     struct rusage usage = {0};
     KERNEL(getrusage, RUSAGE_THREAD, &usage);
+    return usage;
+}
+
+uint64_t pages_peak_bytes(void) {
+    return (uint64_t)read_usage().ru_maxrss << 10;
+}
+
+uint64_t pages_fault_count(void) {
+    struct rusage usage = read_usage();
     return usage.ru_minflt + usage.ru_majflt;
 }

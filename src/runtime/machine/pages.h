@@ -28,3 +28,6 @@ void pages_forget(void);
 
 // How many page faults the calling thread has taken. No page is first written without one.
 uint64_t pages_fault_count(void);
+
+// The most memory that the process has had resident.
+uint64_t pages_peak_bytes(void);

@@ -19,7 +19,7 @@ enum { COMMANDS_THAT_SEARCH = COMMAND_TEST | COMMAND_COMPARE }; // they take a p
 
 struct options {
     struct plan plan; // only its strategy, parameters and shard
-    uint64_t schedules, time, seed, jobs, max_steps, preemption_bound;
+    uint64_t schedules, time, seed, jobs, max_steps, max_memory, preemption_bound;
     uint64_t allowance, patience, spurious, cpus; // times are in nanoseconds
     uint64_t reset, backend;
     bool mpi, keep_going, no_shrink, digest, coverage, gdb, help;

@@ -16,6 +16,7 @@
 
 #include <sched.h>
 #include <time.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum {
@@ -42,6 +43,8 @@ struct search_request command_make_request(const struct options *options) {
     plan.preemption_bound = given_or(options->preemption_bound, UINT16_MAX);
     plan.schedules = given_or(options->schedules, UINT64_MAX);
     plan.jobs = MIN(given_or(options->jobs, available_cores()), plan.schedules);
+    uint64_t megabytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
+    plan.max_memory = given_or(options->max_memory, megabytes * 3 / 4 / plan.jobs) << 20;
     plan.backend = options->backend;
     plan.reset = options->reset;
     plan.coverage = options->coverage || options->coverage_graph;

@@ -57,6 +57,14 @@ CASE(exhausts_its_memory_limit) {
     }
 }
 
+// expect: error
+// options: --max-memory 64
+// output: too much memory
+CASE(allocates_for_ever) {
+    for (void *volatile block;;)
+        memset(block = malloc(1 << 12), 1, 1 << 12);
+}
+
 // options: -n 400
 CASE(leaks_on_every_run) {
     memset(mmap(NULL, 1 << 16, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1, 1 << 16);
