@@ -101,6 +101,16 @@ static void copy_out(struct span span, void *context) {
     memcpy(area->copy + (span.begin - area->span.begin), (void *)span.begin, span.end - span.begin);
 }
 
+// A fresh copy reads as zeros, and to write a page of it costs far more than to look at one.
+static void copy_out_unless_zero(struct area *area) {
+    for (uintptr_t page = area->span.begin; page < area->span.end; page += PAGE_BYTES) {
+        struct span span = {page, lesser(page + PAGE_BYTES, area->span.end)};
+        const char *bytes = (const char *)page;
+        if (*bytes || memcmp(bytes, bytes + 1, span.end - page - 1) != 0)
+            copy_out(span, area);
+    }
+}
+
 void snapshot_take(void) {
     add_area((struct area){.span = {(uintptr_t)run_state_begin, (uintptr_t)run_state_end},
                            .protection = PROT_READ | PROT_WRITE,
@@ -113,7 +123,7 @@ void snapshot_take(void) {
         if (bytes >= 2 << 20) // one write would dirty a whole huge page
             KERNEL(madvise, area->span.begin, bytes, MADV_NOHUGEPAGE);
         if (area->from_file)
-            copy_out(area->span, area);
+            copy_out_unless_zero(area);
         else
             pages_each(used_part(area), PAGES_USED, copy_out, area);
     }
