@@ -38,6 +38,8 @@ static long serve(ucontext_t *context, long number) {
                         registers[REG_R9],
                         registers[REG_RIP],
                         context};
+    if (UNLIKELY(plan.trials))
+        job->trial.answer.effort += TRAP_EFFORT;
     return call_dispatch_raw(&call);
 }
 
