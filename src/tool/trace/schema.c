@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+static const char DIGITS[] = "0123456789ABCDEF";
 static const char UNESCAPED[] = " !\"#$&'()*+,/:;<=>?@[\\]^`{|}\n\t";
 
 static void *element_at(const struct schema *list, const GArray *array, size_t index) {
@@ -25,7 +26,8 @@ static json_t *write_bytes(GBytes *all) {
         if (bytes[i] == '\n' || (g_ascii_isprint(bytes[i]) && bytes[i] != '%'))
             g_string_append_c(text, (char)bytes[i]);
         else
-            g_string_append_printf(text, "%%%02X", bytes[i]);
+            g_string_append_len(text, (char[]){'%', DIGITS[bytes[i] / 16], DIGITS[bytes[i] % 16]},
+                                3);
     }
     return take_string(g_string_free(text, false));
 }
