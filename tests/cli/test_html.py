@@ -52,6 +52,7 @@ class Page(HeddleTest):
         self.browser.press("/", *"77777", "Enter", "Escape")
         self.assertRegex(self.text("#about"), "^Step 77,777, in 1")
         self.browser.press("PageDown")
+        self.assertRegex(self.text(".elsewhere"), r"[←→] 1\.\d+ visit: ")
         self.assertLess(self.browser.evaluate("document.querySelectorAll('*').length"), 1000)
         is_in_view = """{
             const box = document.querySelector('.row.chosen .text').getBoundingClientRect();

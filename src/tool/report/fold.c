@@ -6,6 +6,7 @@
 // anchors of a kind, the later are worth more.
 enum {
     END_WORTH = 40,
+    ENDING_WORTH = 30, // what leads up to the end, which is often only a check of the damage
     PREEMPTION_WORTH = 36,
     RELEVANT_WORTH = 38,
     RANK_COST = 2,
@@ -152,7 +153,7 @@ static void appraise(const struct timeline *timeline, GArray *candidates) {
         const struct row *row = &candidate_at(candidates, i)->row;
         wide[i] = narrow[i] = HIDDEN / 2;
         if (i == candidates->len - 1)
-            wide[i] = END_WORTH;
+            wide[i] = ENDING_WORTH;
         else if (row->first->kind == ACT_PREEMPTED && !row->repeats)
             wide[i] = preemption -= RANK_COST;
         else if (relevant[row->first->step->object] && !row->repeats)
@@ -160,6 +161,7 @@ static void appraise(const struct timeline *timeline, GArray *candidates) {
         else if ((int32_t)row->first->worker == trace->failure.worker)
             narrow[i] = culprit -= 2 * RANK_COST;
     }
+    narrow[candidates->len - 1] = END_WORTH;
     anchor_witnesses(timeline, candidates, wide);
     share_with_resumptions(trace, candidates, wide);
     spread(candidates, wide, narrow, true);

@@ -54,10 +54,17 @@ function path(className, outline) {
   return made;
 }
 
-function drawRow(act) {
+// The text of an act whose lane is out of view stands at the edge, with its worker's name.
+function drawText(act, left, right) {
+  const x = actX(act), isInView = left <= x && x <= right + LAST_LANE / 2;
+  const lead = isInView ? "" : `${x < left ? "\u2190" : "\u2192"} ${data.workers[act.worker]}: `;
+  const text = element("span", isInView ? "text" : "text elsewhere", element("span", "", lead + act.text));
+  text.style.left = `${isInView ? x : clamp(x, left, right)}px`;
+  return text;
+}
+
+function drawRow(act, text) {
   const where = element("span", "where", act.place ? data.frames[act.place].position : "");
-  const text = element("span", "text", element("span", "", act.text));
-  text.style.left = `${actX(act)}px`;
   const number = element("span", "number", act.number ? act.number.toLocaleString("en") : "");
   const row = element("div", `row ${act.kind}${act.index === chosen ? " chosen" : ""}`, number, text, where);
   row.style.top = `${act.index * ROW}px`;
@@ -81,7 +88,8 @@ function draw() {
   const first = Math.floor(scroller.scrollTop / ROW);
   const rows = clamp(count - first, 0, Math.ceil(scroller.clientHeight / ROW) + 1);
   const acts = Array.from({ length: rows }, (_, row) => actAt(first + row));
-  byId("rows").replaceChildren(...acts.map(drawRow));
+  const left = scroller.scrollLeft + MARGIN - 1, right = left - MARGIN + scroller.clientWidth - LAST_LANE;
+  byId("rows").replaceChildren(...acts.map((act) => drawRow(act, drawText(act, left, right))));
 
   const titles = [], paths = [];
   const firstLane = Math.max(0, Math.floor((scroller.scrollLeft - MARGIN) / laneWidth));
