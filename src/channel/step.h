@@ -45,6 +45,11 @@ static inline const char *operation_name(enum operation operation) {
     return names[operation];
 }
 
+static inline bool operation_takes_lock(enum operation operation) {
+    return operation == OP_LOCK || operation == OP_SPIN_LOCK || operation == OP_TRY_LOCK ||
+           operation == OP_READ_LOCK || operation == OP_WRITE_LOCK;
+}
+
 // Whether a worker that takes such a step is asking for others to run.
 static inline bool operation_gives_way(enum operation operation) {
     return operation == OP_YIELD || operation == OP_SLEEP || operation == OP_SPIN;

@@ -51,17 +51,7 @@ void blocks_check_object_slowly(uintptr_t object) {
     const struct mark *mark = shadow_find_free(object);
     if (LIKELY(!mark) || step->object != object)
         return;
-    switch (step->operation) {
-    case OP_LOCK:
-    case OP_SPIN_LOCK:
-    case OP_TRY_LOCK:
-    case OP_READ_LOCK:
-    case OP_WRITE_LOCK:
-    case OP_UNLOCK:
-    case OP_SEM_WAIT:
-    case OP_SEM_POST:
+    if (operation_takes_lock(step->operation) || step->operation == OP_UNLOCK ||
+        step->operation == OP_SEM_WAIT || step->operation == OP_SEM_POST)
         race_fail(&(struct memory_access){object, 1, EFFECT_WRITE, step->site}, mark, object);
-    default:
-        return;
-    }
 }

@@ -118,16 +118,9 @@ const struct witness *origins_recall(uint32_t origin) {
 }
 
 static bool is_lock_of(const struct step *step, uintptr_t object) {
-    switch (step->operation) {
-    case OP_LOCK:
-    case OP_SPIN_LOCK:
-    case OP_TRY_LOCK:
-    case OP_READ_LOCK:
-    case OP_WRITE_LOCK:
-        return object == step->object;
-    default:
-        return step->operation == OP_WAKE && object == step->other;
-    }
+    return operation_takes_lock(step->operation)
+               ? object == step->object
+               : step->operation == OP_WAKE && object == step->other;
 }
 
 void origins_note_acquire(uintptr_t object) {
