@@ -35,6 +35,15 @@ class Linearizability(HeddleTest):
         result = self.minimize(self.check("register.c", "-DSTALE"))
         self.assertRegex(result.failure["message"], r": get\(\) = 0, add\(\d\) = 0, get\(\) = 0$")
 
+    def test_a_proof_covers_every_order_of_calls(self) -> None:
+        def prove(*flags: str) -> Result:
+            binary = self.build("register.c", "-DTHREADS=2", "-DCALLS=1", *flags, compiler=(HEDDLE, "cc"))
+            return self.search("-s", "dpor", "-n", 100000, binary)
+
+        self.assertEqual(prove().summary["verdict"], "verified")
+        for thread in 1, 2:
+            self.assert_fails(prove(f"-DBLIND={thread}"), "assertion")
+
     def test_a_model_shows_a_sequential_bug(self) -> None:
         result = self.minimize(self.check("register.c", "-DWRONG"))
         self.assertRegex(result.failure["message"], r": add\(3\) = 0, \w+\(\d?\) = 4$")
