@@ -61,7 +61,11 @@ class Operations(MinimizeTest):
         self.assert_size(result, 2, 2)
         self.assertEqual(len(visits(result)), 2)
         self.assertLess(visits(result), visits(found))
-        self.assertRegex(result.stdout, r"\bvisit  +marked.cpp")
+
+    def test_the_report_names_what_is_left_and_nothing_else(self) -> None:
+        result = self.minimize(self.find("bench/structures/array_list.c", "-DTHREADS=4", compiler=CC))
+        self.assertEqual(len(re.findall(r"  append  +array_list\.c", result.stdout)), 2, result.stdout)
+        self.assertEqual(result.stdout.count("choose:"), 4, result.stdout)
 
     def test_threads_that_a_barrier_needs_go_idle(self) -> None:
         self.assert_size(self.minimize(self.find("marked.cpp", "-DBARRIER", compiler=CXX)), 2, 2)
