@@ -34,6 +34,10 @@ class Input(HeddleTest):
         self.assert_fails(found, "exit")
         self.assert_fails(self.heddle("replay", found.failure["trace"]), "exit")
 
+    def test_endless_input_is_refused(self) -> None:
+        with open("/dev/zero", "rb") as zeros:
+            self.assert_error(self.search("wc", "-l", stdin=zeros), "standard input is past the limit")
+
     def open_pipe(self) -> int:
         reader, writer = os.pipe()
         self.addCleanup(os.close, reader)

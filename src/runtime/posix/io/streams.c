@@ -12,6 +12,7 @@
 #include <string.h>
 
 enum { CHUNK_BYTES = 1 << 16, NAP_MILLISECONDS = 1 };
+enum { MAX_INPUT_BYTES = 512 << 20 }; // it is held in memory, and a trace must have room for it
 
 extern FILE *_IO_list_all;
 
@@ -43,6 +44,8 @@ static void fill_spool(uint64_t wanted) {
     lock_spool(F_WRLCK);
     for (long length; !search->input_ended && (uint64_t)(length = spool_bytes()) < wanted;) {
         long got = await_input() ? KERNEL(read, CHANNEL_FD_INPUT, chunk, sizeof chunk) : 0;
+        if (got > 0 && length + got > MAX_INPUT_BYTES)
+            link_break("standard input is past the limit of 512 MiB; give the program a file", 0);
         if (got > 0 && (got = KERNEL(pwrite64, CHANNEL_FD_SPOOL, chunk, got, length)) < 0)
             link_break("cannot spool standard input", got);
         if (got <= 0 && got != -EINTR && got != -EAGAIN)
