@@ -19,6 +19,6 @@ void libc_prepare(void);
 #define REAL_NAMED(text)                                                                           \
     ({                                                                                             \
         static struct libc_function real                                                           \
-            __attribute__((section("libc_functions"), aligned(16))) = {NULL, text};                \
+            __attribute__((section("libc_functions"), aligned(16), used)) = {NULL, text};          \
         LIKELY(real.address) ? real.address : (real.address = libc_symbol(real.name));             \
     })
