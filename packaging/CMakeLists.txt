@@ -12,7 +12,7 @@ install(TARGETS heddle_runtime heddle_wrappers DESTINATION ${HEDDLE_RUNTIME_DIR}
 if(TARGET heddle_mpi)
   install(TARGETS heddle_mpi DESTINATION ${HEDDLE_RUNTIME_DIR})
 endif()
-install(FILES ${runtime}/heddle.specs DESTINATION ${HEDDLE_RUNTIME_DIR})
+install(FILES ${runtime}/heddle.specs ${runtime}/builtins.h DESTINATION ${HEDDLE_RUNTIME_DIR})
 install(PROGRAMS ${runtime}/instrument DESTINATION ${HEDDLE_RUNTIME_DIR})
 install(DIRECTORY ../include/heddle DESTINATION include)
 

@@ -9,5 +9,4 @@ set_target_properties(heddle_wrappers PROPERTIES
   OUTPUT_NAME heddle-wrappers
   ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}>)
 
-configure_file(builtins.h ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/ COPYONLY)
-install(FILES builtins.h DESTINATION ${HEDDLE_RUNTIME_DIR})
+configure_file(builtins.h ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/builtins.h COPYONLY)
