@@ -56,6 +56,8 @@ class Exhaustive(HeddleTest):
     def test_allowed_races_are_explored(self):
         self.assert_fails(self.explore("dpor", self.classes, "races", 3), "race")
         self.assert_verified(self.explore("dpor", "--allow-races", self.classes, "races", 3))
+        self.assert_only_passes(self.explore("dpor", "--allow-races", "-n", 20, self.classes, "hammers", 2),
+                                "made too often")
 
     def test_dfs_repeats_no_schedule(self):
         counts = []
