@@ -49,12 +49,8 @@ int runner_run(void (*body)(void)) {
         body();
     }
     for (;;) {
-        signal_set awaited = signal_bit(SIGCHLD) | signal_bit(SIGTERM);
-        long number = KERNEL(rt_sigtimedwait, &awaited, NULL, NULL, sizeof awaited);
-        if (number == SIGTERM) {
-            end_all(runner, adopts);
-            kernel_exit(0);
-        }
+        signal_set awaited = signal_bit(SIGCHLD);
+        KERNEL(rt_sigtimedwait, &awaited, NULL, NULL, sizeof awaited);
         // The runner is reaped last, so that its number cannot go to another process meanwhile.
         siginfo_t info = {0};
         KERNEL(waitid, P_PID, runner, &info, WEXITED | WNOHANG | WNOWAIT);

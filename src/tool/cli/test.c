@@ -7,6 +7,7 @@
 #include "tool/minimize/shrink.h"
 #include "tool/regress/retry.h"
 #include "tool/regress/saved.h"
+#include "tool/report/coverage.h"
 #include "tool/report/progress.h"
 #include "tool/report/terminal.h"
 #include "tool/report/verdict.h"

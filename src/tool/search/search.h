@@ -2,9 +2,9 @@
 #pragma once
 
 #include "tool/base/scoped.h"
-#include "tool/coverage/coverage.h"
 #include "tool/launch/run.h"
 #include "tool/launch/target.h"
+#include "tool/search/coverage.h"
 #include "tool/search/summary.h"
 
 enum { PROCESS_IDS = 1 << 22 }; // Linux gives out none this high, and a model takes one above

@@ -53,7 +53,7 @@ long poll_list(struct call *call) {
         return -EINVAL;
     uint64_t deadline = time_after(limit);
     long ready = await(&readiness, deadline, (const signal_set *)call->d, call->site);
-    if (deadline != NEVER)
+    if (limit && deadline != NEVER)
         *limit = time_until(deadline);
     return ready;
 }

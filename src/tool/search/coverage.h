@@ -21,8 +21,3 @@ void coverage_free(struct coverage_node *root);
 
 // Adds a job's counts. False if the job had no room for some.
 bool coverage_add(struct coverage_node *root, const struct coverage *counts);
-
-void coverage_print(const struct coverage_node *root);
-
-// In Graphviz's language.
-bool coverage_write_graph(const struct coverage_node *root, const char *path, GError **error);

@@ -1,4 +1,4 @@
-#include "tool/coverage/coverage.h"
+#include "tool/search/coverage.h"
 
 #include "tool/base/text.h"
 

@@ -1,6 +1,6 @@
 // Coverage as a table.
 #include "tool/base/text.h"
-#include "tool/coverage/coverage.h"
+#include "tool/report/coverage.h"
 #include "tool/report/terminal.h"
 
 enum { STATE_DEPTH = 1, RULE_DEPTH, TRANSITION_DEPTH, NAME_WIDTH = 40, COUNT_WIDTH = 15 };

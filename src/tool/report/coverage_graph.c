@@ -1,7 +1,7 @@
 // Coverage as a Graphviz graph: a cluster for each machine, in which all that was never used is
 // dashed and red.
 #include "tool/base/text.h"
-#include "tool/coverage/coverage.h"
+#include "tool/report/coverage.h"
 
 #include <errno.h>
 #include <stdio.h>
