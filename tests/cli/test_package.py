@@ -45,7 +45,13 @@ class Package(HeddleTest):
         depends = output_of("dpkg-deb", "--field", self.package, "Depends")
         for name in "libc6", "libglib2.0-0", "libjansson4", "libdw1", "libelf1", "libxxhash0":
             self.assertIn(name, depends)
-        self.assertNotRegex(depends, "-dev|heddle")
+        self.assertNotRegex(depends, "-dev|heddle|mpi")
+
+    def test_it_recommends_mpi_and_only_the_module_loads_it(self):
+        if not (self.prefix / "lib/heddle/libheddle-mpi.so").exists():
+            self.skipTest("built without MPI")
+        self.assertRegex(output_of("dpkg-deb", "--field", self.package, "Recommends"), r"libopenmpi\d.*openmpi-bin")
+        self.assertNotIn("libmpi", output_of("ldd", self.prefix / "bin/heddle"))
 
     def test_a_cmake_project(self):
         self.copy_project()

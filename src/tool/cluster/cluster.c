@@ -31,7 +31,7 @@ static const struct transport *join(GError **error) {
     void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
     __typeof__(transport_open) *open = module ? dlsym(module, "transport_open") : NULL;
     if (!open) {
-        error_record(error, "--mpi: %s", dlerror());
+        error_record(error, "--mpi: %s; is MPI installed?", dlerror());
         return NULL;
     }
     // MPI starts threads, which must not take the signals that heddle waits for.
