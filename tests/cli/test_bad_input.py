@@ -1,5 +1,7 @@
 """Whatever is wrong with a command gets one line that names the cause, and status 2."""
 
+import os
+
 from harness import ROOT, HeddleTest
 
 
@@ -34,12 +36,48 @@ class Arguments(HeddleTest):
     def test_an_error_is_written_as_json(self) -> None:
         self.assertEqual(self.heddle("test", "-s", "none", "true").summary["verdict"], "error")
 
+    def test_a_forgotten_file_name_destroys_nothing(self) -> None:
+        program, script = self.build("harmless.c"), self.write("run", b"#!/bin/sh\n", 0o755)
+        source, trace = self.write("a.c", b"int main() {}\n"), self.write("a.trace", b"heddle-trace 1\n")
+        for command, option, path, *rest in [
+            ("test", "--json", program),
+            ("test", "--json", script, "true"),
+            ("test", "--junit", source),
+            ("test", "--coverage-graph", program, "true"),
+            ("compare", "--svg", source, "true"),
+            ("replay", "--json", trace),
+            ("minimize", "--json", trace),
+        ]:
+            with self.subTest(command=command, option=option):
+                before = path.read_bytes()
+                self.assert_error(self.heddle(command, option, path, *rest), "expected the file to write")
+                self.assertEqual(path.read_bytes(), before)
+
+    def test_a_dash_is_standard_output(self) -> None:
+        self.assertIn("<testsuite", self.search("--junit", "-", "true").stdout)
+        self.assertFalse((self.folder / "-").exists())
+
+    def test_showing_to_a_full_disk(self) -> None:
+        with open("/dev/full", "w") as full:
+            process = self.start("show", ROOT / "tests/cli/fixtures/version-1.trace", stdout=full)
+            self.assert_error(self.finish(process), "cannot write standard output")
+
+    def test_a_pipe_that_nobody_reads_changes_no_verdict(self) -> None:
+        program = self.build("examples/shop.c")
+        trace = self.search(program).failure["trace"]
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assert_fails(self.search(program, stdout=writer), "assertion")
+        self.assert_fails(self.heddle("replay", trace, stdout=writer), "assertion")
+
     def test_help_and_version(self) -> None:
         for words, pattern in [
             ("--help", "replay"),
             ("--version", r"^heddle \d+\.\d+\.\d+$"),
             ("test --help", "(?s)--max-steps.*pct"),
             ("help replay", "--gdb"),
+            ("help c++", "Usage: heddle c"),
         ]:
             result = self.heddle(*words.split())
             self.assertEqual(result.status, 0)

@@ -121,6 +121,6 @@ class Library(HeddleTest):
         self.assertRegex(graph, r'"1 FIRST" -> "1 THIRD" .*never.*dashed')
 
     def test_a_graph_that_cannot_be_written_hides_no_failure(self):
-        command = "--coverage-graph", "missing/graph.dot", self.build(f"{CASES}/machines.c", *LINK)
-        self.assert_error(self.search(*command, "the_stack_grows"), "cannot write missing/graph.dot")
+        command = "--coverage-graph", "/dev/full", self.build(f"{CASES}/machines.c", *LINK)
+        self.assert_error(self.search(*command, "the_stack_grows"), "cannot write /dev/full")
         self.assert_fails(self.search(*command, "an_unhandled_event"), "misuse")

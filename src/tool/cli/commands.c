@@ -125,6 +125,12 @@ int commands_run(int argc, char **argv) {
         return 0;
     }
     g_autoptr(GError) error = NULL;
+    if (help && is_compiler(argv[2])) {
+        printf("Compile with instrumentation.\n\nUsage: heddle %s ARG...\n\n"
+               "The arguments are those of the system's %s.\n",
+               argv[2], argv[2]);
+        return 0;
+    }
     const struct command *command = find(argv[help ? 2 : 1], &error);
     print_error(error);
     if (!command)

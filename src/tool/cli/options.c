@@ -1,7 +1,9 @@
 #include "tool/cli/options.h"
 
+#include "tool/base/file.h"
 #include "tool/cli/strategies.h"
 #include "tool/cli/values.h"
+#include "tool/compile/source.h"
 #include "tool/launch/session.h"
 #include "tool/minimize/lab.h"
 
@@ -15,6 +17,7 @@ enum { OPERAND = 1, FIRST_LONG_ONLY = 256, MOST_SECONDS = 1000000000 };
 enum kind {
     KIND_FLAG,
     KIND_TEXT,
+    KIND_OUTPUT,
     KIND_LIST,
     KIND_INTEGER,
     KIND_SECONDS,
@@ -59,7 +62,7 @@ static const struct row {
     {"coverage", 0, NULL, TEST, "list the states and transitions that the search used", NULL,
      SETS(FLAG, coverage)},
     {"coverage-graph", 0, "FILE", TEST, "write them as a Graphviz graph", NULL,
-     SETS(TEXT, coverage_graph)},
+     SETS(OUTPUT, coverage_graph)},
     {"strategy", 's', "NAME", COMPARE, "one to compare; may be repeated (default: all that sample)",
      NULL, SETS(LIST, rivals)},
     {"trials", 0, "N", COMPARE, "searches for each strategy", "100", SETS(INTEGER, trials), 0, 1e9},
@@ -70,7 +73,7 @@ static const struct row {
     {"seed", 0, "N", COMPARE, "of the first trial (default random)", NULL, SETS(INTEGER, seed), 0,
      9e18},
     {"state", 0, ABSTRACTION_WORDS, COMPARE, "the states to count", "default", SETS(WORD, state)},
-    {"svg", 0, "FILE", COMPARE, "plot distinct states against schedules", NULL, SETS(TEXT, svg)},
+    {"svg", 0, "FILE", COMPARE, "plot distinct states against schedules", NULL, SETS(OUTPUT, svg)},
     {"time", 't', "SECONDS", MINIMIZE, "stop after this long, with the smallest test so far", NULL,
      SETS(SECONDS, time), 0.001, MOST_SECONDS},
     {"seed", 0, "N", MINIMIZE, "of the search (default: the trace's)", NULL, SETS(INTEGER, seed), 0,
@@ -87,10 +90,10 @@ static const struct row {
      SETS(TEXT, folder)},
     {"out", 0, "DIR", SEARCH, "where traces go", "heddle-out", SETS(TEXT, out)},
     {"json", 0, "FILE", SEARCH | REPLAY | MINIMIZE, "write a summary as JSON", NULL,
-     SETS(TEXT, json)},
-    {"junit", 0, "FILE", TEST | REPLAY, "write the result as JUnit XML", NULL, SETS(TEXT, junit)},
+     SETS(OUTPUT, json)},
+    {"junit", 0, "FILE", TEST | REPLAY, "write the result as JUnit XML", NULL, SETS(OUTPUT, junit)},
     {"html", 0, "FILE", COMMAND_SHOW, "write a page that steps through the run", NULL,
-     SETS(TEXT, html)},
+     SETS(OUTPUT, html)},
     {"max-steps", 0, "N", SEARCH, "cut each run after N steps (default 50000000)", NULL,
      SETS(INTEGER, max_steps), 1, MAX_STEPS},
     {"max-memory", 0, "MB", SEARCH,
@@ -147,12 +150,24 @@ static bool store_shard(const char *text, struct plan *plan, GError **error) {
     return true;
 }
 
+// If an option's value is forgotten, the program or trace that follows is taken for it.
+static bool check_output(const char *path, GError **error) {
+    const char *kind = g_str_has_suffix(path, ".trace") ? "a trace's name"
+                       : source_is_named(path)          ? "a source file's name"
+                       : file_is_program(path)          ? "a program"
+                                                        : NULL;
+    return !kind || error_set(error, "expected the file to write, but %s is %s", path, kind);
+}
+
 static bool store(const struct row *row, const char *text, void *field, GError **error) {
     switch (row->kind) {
     case KIND_FLAG:
         *(bool *)field = true;
         return true;
+    case KIND_OUTPUT:
     case KIND_TEXT:
+        if (row->kind == KIND_OUTPUT && !check_output(text, error))
+            return false;
         *(const char **)field = text;
         return *text || error_set(error, "expected a path");
     case KIND_LIST:

@@ -149,6 +149,7 @@ void command_replay(const struct options *options, struct summary *summary) {
     if (!target)
         return;
     g_autofree char *command = text_command((const char *const *)target->command);
+    children_prepare();
     terminal_say(stdout, STYLE_PLAIN, "replaying", "%s    (in %s)", command, target->directory);
     fflush(stdout);
 

@@ -6,15 +6,6 @@
 #include "tool/report/terminal.h"
 #include "tool/trace/store.h"
 
-static bool write_page(const struct trace *trace, const struct options *options, GError **error) {
-    // `--html heddle-out/*` would otherwise destroy the first trace.
-    if (g_str_has_suffix(options->html, ".trace"))
-        return error_set(error, "--html names the page to write, but %s is a trace's name",
-                         options->html);
-    g_autofree char *page = html_render(trace, options->trace);
-    return file_write(options->html, page, error);
-}
-
 void command_show(const struct options *options, struct summary *summary) {
     if (options->program) {
         error_record(&summary->error, "unexpected argument '%s'", options->program[0]);
@@ -24,11 +15,14 @@ void command_show(const struct options *options, struct summary *summary) {
     if (!trace)
         return;
     if (options->html) {
-        write_page(trace, options, &summary->error);
+        g_autofree char *page = html_render(trace, options->trace);
+        file_write(options->html, page, &summary->error);
         return;
     }
     failure_print(trace, true);
     g_autofree char *command = text_command(trace_command(trace));
     terminal_say(stdout, STYLE_PLAIN, "program", "%s    (in %s)", command, trace->directory);
     failure_print_origin(trace, options->trace);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        error_record(&summary->error, "cannot write standard output");
 }

@@ -97,9 +97,10 @@ static void add_caveats(const struct search_request *request, const struct searc
     for (guint i = 0; i < result->caveats->len; i++)
         summary_add_caveat(summary, "%s", (const char *)result->caveats->pdata[i]);
     if (counts->cut)
-        summary_add_caveat(summary, "%s schedule%s reached the limit of %s steps (see --max-steps)",
-                           text_count(counts->cut), text_plural(counts->cut),
-                           text_count(request->plan.model.max_steps));
+        summary_add_caveat(
+            summary, "%s schedule%s reached the limit of %s step%s (see --max-steps)",
+            text_count(counts->cut), text_plural(counts->cut),
+            text_count(request->plan.model.max_steps), text_plural(request->plan.model.max_steps));
     if (summary_verdict(summary) != VERDICT_PASS)
         return;
     summary->is_verified = extent_is_proof(&counts->extent, &request->plan);

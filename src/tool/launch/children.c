@@ -18,7 +18,7 @@ static GPtrArray *running; // of struct child
 static int signals = -1;
 static sigset_t original_mask;
 
-static bool prepare(void) {
+bool children_prepare(void) {
     if (signals >= 0)
         return true;
     // SIGPIPE and SIGXFSZ are taken and dropped, so that the write which raised them just fails.
@@ -65,7 +65,7 @@ static bool detach(pid_t parent, int output) {
 
 bool children_start(struct child *child, void (*become)(void *), void *context, GError **error) {
     int ends[2];
-    if (!prepare() || pipe2(ends, O_CLOEXEC) != 0)
+    if (!children_prepare() || pipe2(ends, O_CLOEXEC) != 0)
         return error_set(error, "cannot start the program: %s", g_strerror(errno));
     pid_t parent = getpid(), pid = fork();
     if (pid == 0) {

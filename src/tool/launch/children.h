@@ -18,6 +18,10 @@ struct child {
     void (*echo)(const char *bytes, size_t length); // if set, is given all of it
 };
 
+// From now on, interrupts are kept for `children_wait`, and a write to a closed pipe only fails.
+// Starting a child does this too.
+bool children_prepare(void);
+
 // Forks a child under a keeper (see keeper.h), and it calls `become(context)` to exec. If that
 // returns, the child prints errno and exits.
 bool children_start(struct child *child, void (*become)(void *), void *context, GError **error);
