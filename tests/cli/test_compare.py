@@ -2,6 +2,7 @@
 
 import json
 import signal
+import time
 from xml.etree import ElementTree
 
 from harness import HEDDLE, ROOT, HeddleTest
@@ -41,7 +42,8 @@ class Compare(HeddleTest):
         for standing in result.summary["strategies"]:
             self.assertEqual([point[0] for point in standing["curve"]], list(range(1, 31)))
         texts = [element.text for element in ElementTree.parse(self.folder / "plot.svg").iter()]
-        self.assertLessEqual({"Distinct states of <a&b>.c", *names}, set(texts))
+        self.assertLessEqual({"Distinct states of <a&b>.c", "distinct states", *names}, set(texts))
+        self.assertEqual(texts[texts.index("auto") + 1], f"{result.summary['strategies'][0]['states']:,}")
 
     def test_an_interrupt_keeps_what_was_measured(self):
         program = self.build("harmless.c")
@@ -53,9 +55,16 @@ class Compare(HeddleTest):
         self.assertEqual(result.summary["strategies"][0]["trials"], 1)
         self.assertIn("interrupted", json.dumps(result.summary["caveats"]))
 
+    def test_an_interrupt_hides_no_failure(self):
+        process = self.start("compare", "--json", "summary.json", "--trials", 0, "-n", 10**12, "-s", "random",
+                             self.build("examples/shop.c"))
+        time.sleep(1)
+        process.send_signal(signal.SIGINT)
+        self.assert_fails(self.finish(process), "assertion")
+
     def test_mistakes(self):
         self.assert_error(self.compare(), "no program given")
         self.assert_error(self.compare("-s", "random", "-s", "pcx", "true"), "did you mean 'pct'")
         self.assert_error(self.compare("./missing"), "missing")
-        self.assert_error(self.compare("-s", "random", "--trials", 1, "-n", 5, "--svg", "no/plot.svg", "true"),
-                          "no/plot.svg")
+        self.assert_error(self.compare("-s", "random", "--trials", 1, "-n", 5, "--svg", "/dev/full", "true"),
+                          "cannot write /dev/full")

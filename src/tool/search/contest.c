@@ -26,7 +26,7 @@ static struct search_result *run(struct contest *contest, struct search_request 
                                               g_str_equal, NULL))
             summary_add_caveat(summary, "%s", (const char *)result->caveats->pdata[i]);
     contest->interrupted = result->interrupted;
-    if (!summary->error && !summary->findings->len && !contest->interrupted)
+    if (!summary->error && !summary->findings->len)
         confirm_failures(contest->target, &request, result, summary);
     return summary->error || contest->interrupted ? NULL : g_steal_pointer(&result);
 }
