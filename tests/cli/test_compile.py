@@ -116,6 +116,11 @@ class Builds(HeddleTest):
         self.assertEqual(result.status, 2)
         self.assertRegex(result.stderr, r"bad.c:1:[\s\S]*heddle: bad.c does not build")
 
+    def test_diagnostics_stay_text(self):
+        result = self.search(self.write("\033[2J.c", b"int main(void) { return nothing; } // \033]0;title\a"))
+        self.assertRegex(result.stderr, r"\\x1b\[2J.c:1:.*nothing")
+        self.assertNotIn("\033", result.text)
+
 
 class Suppressions(HeddleTest):
     def setUp(self):

@@ -1,6 +1,7 @@
 #include "tool/compile/source.h"
 
 #include "tool/base/clock.h"
+#include "tool/base/text.h"
 #include "tool/compile/command_line.h"
 #include "tool/compile/compile.h"
 #include "tool/launch/children.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 bool source_is_named(const char *program) {
@@ -17,7 +19,7 @@ bool source_is_named(const char *program) {
 struct order {
     const char *source;
     const struct source_build *build;
-    int diagnostics; // heddle's own standard error
+    int diagnostics; // a memory file for the compiler's output
 };
 
 // What is left in the child's output is Heddle's own complaint, if it has one.
@@ -42,17 +44,29 @@ static void become_compiler(void *context) {
     _exit(status != 0);
 }
 
+// They quote the source and its name, either of which may hold a terminal's control sequences.
+static void print_diagnostics(int descriptor) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+    g_autoptr(GString) safe = g_string_new(NULL);
+    if (file)
+        text_append_safe(safe, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
+                         false);
+    fputs(safe->str, stderr);
+}
+
 static bool compile(const char *source, const struct source_build *build, GError **error) {
-    struct order order = {source, build, fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)};
+    struct order order = {source, build, memfd_create("diagnostics", MFD_CLOEXEC)};
     struct child child = {0};
     bool started = children_start(&child, become_compiler, &order, error);
+    bool interrupted = started && children_wait(-1, INFINITY) == WAKEUP_INTERRUPT;
+    if (interrupted)
+        children_stop();
+    print_diagnostics(order.diagnostics);
     close(order.diagnostics);
     if (!started)
         return false;
-    if (children_wait(-1, INFINITY) == WAKEUP_INTERRUPT) {
-        children_stop();
+    if (interrupted)
         return error_set(error, "the build of %s was interrupted", source);
-    }
     if (child.tail_length)
         return error_set(error, "%.*s", (int)child.tail_length, child.tail);
     return child.status == 0 || error_set(error, "%s does not build", source);
