@@ -53,6 +53,11 @@ class Arguments(HeddleTest):
                 self.assert_error(self.heddle(command, option, path, *rest), "expected the file to write")
                 self.assertEqual(path.read_bytes(), before)
 
+    def test_a_source_file_as_the_rebuilt_program(self) -> None:
+        trace = ROOT / "tests/cli/fixtures/version-1.trace"
+        for command in "replay", "minimize":
+            self.assert_error(self.heddle(command, trace, "--", ROOT / "examples/shop.c"), "build it with heddle cc")
+
     def test_a_dash_is_standard_output(self) -> None:
         self.assertIn("<testsuite", self.search("--junit", "-", "true").stdout)
         self.assertFalse((self.folder / "-").exists())

@@ -47,7 +47,7 @@ class Exhaustive(HeddleTest):
                               ([self.classes, "relaxes", 2], "weaker"),
                               (["-n", 5, self.classes, "locks", 4], "stopped before its end"),
                               (["--max-steps", 10, self.classes, "locks", 3], "limit of 10 steps"),
-                              (["--shard", "1/2", self.classes, "locks", 3], "only shard")):
+                              (["--shard", "1/2", self.classes, "locks", 3], "only one shard of 2")):
             with self.subTest(reason):
                 self.assert_only_passes(self.explore("dpor", *words), reason)
         self.assert_verified(self.explore("dpor", "--allowance", 10, self.classes, "sleeps", 2))

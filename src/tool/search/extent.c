@@ -64,8 +64,8 @@ static char *describe_gap(enum gap gap, const struct extent *extent, const struc
 
 void extent_explain(const struct extent *extent, const struct plan *plan, GPtrArray *caveats) {
     if (plan->shard_count > 1)
-        g_ptr_array_add(caveats, g_strdup_printf("this was only shard %u of %u", plan->shard + 1,
-                                                 plan->shard_count));
+        g_ptr_array_add(caveats,
+                        g_strdup_printf("this was only one shard of %u", plan->shard_count));
     if (!strategy_is_exhaustive(plan->strategy))
         return;
     if (!extent->is_exhausted)

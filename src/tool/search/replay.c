@@ -2,6 +2,7 @@
 
 #include "tool/base/clock.h"
 #include "tool/base/names.h"
+#include "tool/compile/source.h"
 #include "tool/search/suppressions.h"
 
 enum { UNCHECKED = -1 };
@@ -11,6 +12,11 @@ struct target *replay_open_target(const struct trace *trace, const char *const *
     if (!command && !g_file_test(trace->directory, G_FILE_TEST_IS_DIR)) {
         error_record(error, "the trace's directory %s is not here; name the program after --",
                      trace->directory);
+        return NULL;
+    }
+    if (command && source_is_named(command[0])) {
+        error_record(error, "%s is a source file; build it with heddle cc, and name the binary",
+                     command[0]);
         return NULL;
     }
     SCOPED(target)
