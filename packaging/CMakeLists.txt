@@ -13,6 +13,7 @@ if(TARGET heddle_mpi)
   install(TARGETS heddle_mpi DESTINATION ${HEDDLE_RUNTIME_DIR})
 endif()
 install(FILES ${runtime}/heddle.specs ${runtime}/builtins.h DESTINATION ${HEDDLE_RUNTIME_DIR})
+install(DIRECTORY ${runtime}/overlay DESTINATION ${HEDDLE_RUNTIME_DIR})
 install(PROGRAMS ${runtime}/instrument DESTINATION ${HEDDLE_RUNTIME_DIR})
 install(DIRECTORY ../include/heddle DESTINATION include)
 

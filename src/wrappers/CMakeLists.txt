@@ -10,3 +10,5 @@ set_target_properties(heddle_wrappers PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}>)
 
 configure_file(builtins.h ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/builtins.h COPYONLY)
+configure_file(overlay/bits/c++config.h
+  ${PROJECT_BINARY_DIR}/${HEDDLE_RUNTIME_DIR}/overlay/bits/c++config.h COPYONLY)

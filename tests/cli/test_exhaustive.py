@@ -59,6 +59,21 @@ class Exhaustive(HeddleTest):
         self.assert_only_passes(self.explore("dpor", "--allow-races", "-n", 20, self.classes, "hammers", 2),
                                 "made too often")
 
+    def test_the_order_of_calls_that_libc_locks(self):
+        binary = self.build("locked_calls.c", compiler=(HEDDLE, "cc"))
+        for kind in "writes", "reads", "seeds":
+            for strategy in "auto", "dpor", "dfs":
+                with self.subTest(kind=kind, strategy=strategy):
+                    out = self.folder / f"{kind}-{strategy}"
+                    self.assert_fails(self.explore(strategy, "--out", out, binary, kind), "assertion")
+            self.assert_verified(self.explore("dpor", binary, kind, "locked"), 2)
+        self.assert_verified(self.explore("dpor", binary, "prints"), 1)
+
+    def test_a_race_inside_a_string_before_cxx20(self):
+        binary = self.build("shared_string.cpp", "-std=c++17", compiler=(HEDDLE, "c++"))
+        self.assert_verified(self.explore("dpor", binary, "locked"))
+        self.assert_fails(self.explore("dpor", binary), "race")
+
     def test_dfs_repeats_no_schedule(self):
         counts = []
         for bound in 0, 1, 2:

@@ -94,6 +94,8 @@ static bool is_clang(char **compiler) {
 static void add_instrumentation(GPtrArray *command, bool clang) {
     add_all(command, common_flags);
     add_all(command, clang ? clang_flags : gcc_flags);
+    g_autofree char *overlay = home_path(HEDDLE_RUNTIME_DIR "/overlay");
+    ADD(command, "-isystem", overlay);
     g_autofree char *specs = home_path(HEDDLE_RUNTIME_DIR "/heddle.specs");
     if (!clang)
         g_ptr_array_add(command, g_strconcat("-specs=", specs, NULL));
