@@ -45,13 +45,14 @@ void blocks_free(void *block, uintptr_t site) {
         heap_free(block);
 }
 
-// A waker, or a thread that leaves a barrier, may lawfully find the object gone.
+// A futex's waker, or a thread that leaves a barrier, may lawfully find the object gone.
 void blocks_check_object_slowly(uintptr_t object) {
     const struct step *step = &engine.current->step;
     const struct mark *mark = shadow_find_free(object);
     if (LIKELY(!mark) || step->object != object)
         return;
     if (operation_takes_lock(step->operation) || step->operation == OP_UNLOCK ||
-        step->operation == OP_SEM_WAIT || step->operation == OP_SEM_POST)
+        step->operation == OP_SEM_WAIT || step->operation == OP_SEM_POST ||
+        step->operation == OP_SIGNAL || step->operation == OP_BROADCAST)
         race_fail(&(struct memory_access){object, 1, EFFECT_WRITE, step->site}, mark, object);
 }

@@ -26,6 +26,7 @@ static const struct runtime {
 
 struct query {
     uintptr_t address;
+    uint32_t segment_flag; // which segments to look in
     enum module_kind kind;
     uint64_t location;
 };
@@ -51,7 +52,7 @@ static int answer(struct dl_phdr_info *module, UNUSED size_t size, void *context
     struct query *query = context;
     for (int i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & query->segment_flag) ||
             !span_contains(span_of(module, segment), query->address))
             continue;
         uintptr_t name = (uintptr_t)name_of(module);
@@ -64,18 +65,22 @@ static int answer(struct dl_phdr_info *module, UNUSED size_t size, void *context
     return false;
 }
 
-static struct query ask(uintptr_t address) {
-    struct query query = {.address = address};
+static struct query ask(uintptr_t address, uint32_t segment_flag) {
+    struct query query = {.address = address, .segment_flag = segment_flag};
     dl_iterate_phdr(answer, &query);
     return query;
 }
 
+enum module_kind modules_kind_of_data(uintptr_t address) {
+    return ask(address, PF_W).kind;
+}
+
 enum module_kind modules_kind(uintptr_t address) {
-    return ask(address).kind;
+    return ask(address, PF_X).kind;
 }
 
 uint64_t modules_locate(uintptr_t address) {
-    return ask(address).location;
+    return ask(address, PF_X).location;
 }
 
 // Notes are aligned to four bytes, so the stamp may be at any such place in their segments.

@@ -56,8 +56,14 @@ static bool is_under_cxx_runtime(void) {
     return false;
 }
 
+// libstdc++'s ctype<char>::narrow, which every std::regex calls, fills a table of the library's in
+// line and with no lock. All threads store the same bytes, and the program can do nothing about it.
+static bool is_cxx_runtime_cache(const struct memory_access *access) {
+    return access->size == 1 && modules_kind_of_data(access->address) == MODULE_CXX_RUNTIME;
+}
+
 void race_judge(const struct memory_access *access, const struct mark *mark, uintptr_t address) {
-    if (run_is_detached() || is_excused(address) ||
+    if (run_is_detached() || is_excused(address) || is_cxx_runtime_cache(access) ||
         (plan.model.suppresses && is_suppressed(access, mark)))
         return;
     if (!plan.model.allow_races) {

@@ -7,6 +7,7 @@
 
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 char *block, *other;
 static atomic_bool is_freed;
@@ -24,7 +25,7 @@ static void *free_or_use(void *second) {
 
 // It is also a race, and another block of that size has been asked for since.
 // output: a write of a block that has been freed
-// output: earlier: free .* by 1.1 free_or_use.*\n +at heap.c:16
+// output: earlier: free .* by 1.1 free_or_use.*\n +at heap.c:17
 // output: is 40 bytes that 1 allocated at heap.c
 CASE(write_after_free) {
     block = malloc(40);
@@ -83,4 +84,46 @@ CASE(freed_atomic) {
     block = calloc(1, sizeof(atomic_int));
     join(spawn(drop, NULL));
     atomic_fetch_add((atomic_int *)block, 1);
+}
+
+static void *print_or_free(void *second) {
+    if (second)
+        free(block);
+    else
+        printf("%d%% %5.1f %.*s %s\n", 1, 2.0, 1, "other", block);
+    return NULL;
+}
+
+CASE(printed) {
+    block = strdup("text");
+    run_pair(print_or_free);
+}
+
+CASE(put) {
+    block = strdup("text");
+    free(block);
+    puts(block);
+}
+
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static int is_done;
+
+static void *signal_late(void *condition) {
+    pthread_mutex_lock(&guard);
+    is_done = 1;
+    pthread_mutex_unlock(&guard);
+    pthread_cond_signal(condition);
+    return NULL;
+}
+
+CASE(signal_after_unlock) {
+    pthread_cond_t *condition = calloc(1, sizeof(pthread_cond_t));
+    pthread_t thread = spawn(signal_late, condition);
+    pthread_mutex_lock(&guard);
+    while (!is_done)
+        pthread_cond_wait(condition, &guard);
+    pthread_mutex_unlock(&guard);
+    pthread_cond_destroy(condition);
+    free(condition);
+    join(thread);
 }

@@ -1,6 +1,8 @@
 #include "runtime/posix/sync/condition.h"
 
 #include "runtime/engine/story.h"
+#include "runtime/memory/blocks.h"
+#include "runtime/memory/memory.h"
 #include "runtime/posix/sync/mutex.h"
 #include "runtime/posix/system/time.h"
 #include "runtime/posix/thread/cancel.h"
@@ -122,6 +124,8 @@ static bool wake_waiters(const struct queue *queue, enum operation operation) {
 
 int condition_wake(pthread_cond_t *condition, enum operation operation, uintptr_t site) {
     engine_step(operation, (uintptr_t)condition, site);
+    if (UNLIKELY(memory_is_watched))
+        blocks_check_object((uintptr_t)condition);
     const struct queue *queue = queue_of((uintptr_t)condition);
     if (UNLIKELY(plan.replay))
         story_set_value(operation == OP_SIGNAL ? queue->length > 0 : queue->length);
