@@ -105,6 +105,20 @@ CASE(put) {
     puts(block);
 }
 
+CASE(written_out) {
+    block = strdup("text");
+    free(block);
+    assert(write(1, block, 4) == 4);
+}
+
+CASE(read_into) {
+    int ends[2];
+    assert(pipe(ends) == 0 && write(ends[1], "text", 4) == 4);
+    block = malloc(4);
+    free(block);
+    assert(read(ends[0], block, 4) == 4);
+}
+
 static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
 static int is_done;
 

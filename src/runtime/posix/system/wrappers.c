@@ -1,5 +1,7 @@
 // libc's busiest system calls. The guard would catch them too, but a trap costs some fifty steps.
 #include "runtime/engine/engine.h"
+#include "runtime/memory/access.h"
+#include "runtime/memory/memory.h"
 #include "runtime/posix/system/call.h"
 #include "runtime/posix/thread/cancel.h"
 
@@ -29,10 +31,16 @@ EXPORT int sched_yield(void) {
 }
 
 EXPORT ssize_t read(int descriptor, void *buffer, size_t bytes) {
-    return call_return(SYSTEM_CALL(read, descriptor, buffer, bytes));
+    long got = SYSTEM_CALL(read, descriptor, buffer, bytes);
+    if (UNLIKELY(memory_is_watched) && got > 0)
+        access_check((uintptr_t)buffer, got, EFFECT_WRITE, CALLER);
+    return call_return(got);
 }
 
 EXPORT ssize_t write(int descriptor, const void *buffer, size_t bytes) {
+    // Before the call, which may wake a thread that then reuses the buffer.
+    if (UNLIKELY(memory_is_watched) && buffer && (ssize_t)bytes > 0)
+        access_check((uintptr_t)buffer, bytes, EFFECT_READ, CALLER);
     return call_return(SYSTEM_CALL(write, descriptor, buffer, bytes));
 }
 

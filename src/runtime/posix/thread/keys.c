@@ -1,5 +1,6 @@
 #include "runtime/posix/thread/keys.h"
 
+#include "runtime/engine/order.h"
 #include "runtime/machine/libc.h"
 
 #include <limits.h>
@@ -17,6 +18,7 @@ void keys_boot(void) {
 }
 
 int keys_create(pthread_key_t *key, void (*destructor)(void *)) {
+    engine_touch((uintptr_t)&keys, ACCESS_WRITE); // which key it gets depends on the order
     int error = REAL(pthread_key_create)(key, destructor);
     if (error)
         return error;
