@@ -89,7 +89,7 @@ static uint64_t hash_worker(const struct worker *worker, uint64_t seed) {
             stack.begin = at + sizeof(uint64_t);
         }
     }
-    return hash_span(stack, seed);
+    return hash_span(stack, fiber_hash_storage(&worker->fiber, seed));
 }
 
 static bool is_new_state(const struct worker *worker) {

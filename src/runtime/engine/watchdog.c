@@ -119,8 +119,7 @@ static uint64_t hash_memory(const ucontext_t *context) {
         uintptr_t top = &workers[seat] == engine.current
                             ? (uintptr_t)context->uc_mcontext.gregs[REG_RSP] - RED_ZONE_BYTES
                             : fiber->context;
-        if (span_contains(fiber->stack, top))
-            hash = hash_span((struct span){top, fiber->stack.end}, hash);
+        hash = fiber_hash(fiber, top, hash);
     }
     return hash;
 }

@@ -80,10 +80,15 @@ bool fiber_overflowed(const struct fiber *fiber, uintptr_t address) {
     return fiber->stack.begin - address <= GUARD_BYTES;
 }
 
-uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed) {
+uint64_t fiber_hash_storage(const struct fiber *fiber, uint64_t seed) {
     uintptr_t storage = seat_top(fiber->seat) - tls_bytes();
-    if (span_contains((struct span){storage, seat_top(fiber->seat)}, fiber->thread_pointer))
-        seed = hash_span((struct span){storage, fiber->thread_pointer}, seed);
+    if (!span_contains((struct span){storage, seat_top(fiber->seat)}, fiber->thread_pointer))
+        return seed;
+    return hash_span((struct span){storage, fiber->thread_pointer}, seed);
+}
+
+uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed) {
+    seed = fiber_hash_storage(fiber, seed);
     // Any other stack is one that the program made for itself, in memory that is hashed anyway.
     return span_contains(fiber->stack, top) ? hash_span((struct span){top, fiber->stack.end}, seed)
                                             : seed;

@@ -42,7 +42,10 @@ uintptr_t fiber_spare_stack(const struct fiber *fiber);
 // Whether a fault at `address` means that the fiber ran out of stack.
 bool fiber_overflowed(const struct fiber *fiber, uintptr_t address);
 
-// A hash of its stack from `top` up, and of its thread-local storage if that lies in its seat.
+// A hash of its thread-local storage, unless that is ordinary memory, as main's is.
+uint64_t fiber_hash_storage(const struct fiber *fiber, uint64_t seed);
+
+// The same, and of its stack from `top` up.
 uint64_t fiber_hash(const struct fiber *fiber, uintptr_t top, uint64_t seed);
 
 // After a fork, the calling thread is the only one.

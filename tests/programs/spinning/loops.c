@@ -167,6 +167,23 @@ CASE(a_slow_countdown_is_no_livelock) {
     await_flag(NULL);
 }
 
+static _Thread_local int own_rounds;
+
+static __attribute__((noinline)) int has_rounds_left(void) {
+    return ++own_rounds < 100000;
+}
+
+static void *count_in_own_storage(void *unused) {
+    while (has_rounds_left())
+        sched_yield();
+    return unused;
+}
+
+// options: -n 3
+CASE(a_thread_local_count_is_no_livelock) {
+    join(spawn(count_in_own_storage, NULL));
+}
+
 // expect: livelock
 CASE(no_call_for_ever) {
     while (!flag)
