@@ -19,7 +19,7 @@ struct queue *queue_find_slowly(struct queue **bucket, uintptr_t object);
 
 // An object's queue. If it is empty, it is good only until the next call.
 INLINE struct queue *queue_of(uintptr_t object) {
-    struct queue **bucket = &queue_buckets[object * 0x9e3779b97f4a7c15 >> (64 - QUEUE_BUCKET_BITS)];
+    struct queue **bucket = &queue_buckets[object * HASH_SPREAD >> (64 - QUEUE_BUCKET_BITS)];
     if (LIKELY(*bucket && (*bucket)->object == object))
         return *bucket;
     return queue_find_slowly(bucket, object);

@@ -91,9 +91,7 @@ void watchdog_stop(void) {
 
 // Time that the thread has really run, which neither a loaded machine nor a debugger adds to.
 static uint64_t processor_time(void) {
-    struct timespec time = {0};
-    KERNEL(clock_gettime, CLOCK_PROCESS_CPUTIME_ID, &time);
-    return time.tv_sec * 1000000000ULL + time.tv_nsec;
+    return kernel_read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 static bool recurs(uint64_t *samples, uint32_t *count, uint64_t hash) {

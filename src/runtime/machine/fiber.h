@@ -19,8 +19,6 @@ struct fiber_request {
     uintptr_t thread_pointer; // a control block that glibc has built
 };
 
-enum { FIBER_MAX_STACK_BYTES = 1000 << 20 };
-
 extern HIDDEN bool fibers_on_threads;
 
 // Maps a seat's stack, with a guard below it, for a fiber with no control block there.

@@ -13,10 +13,14 @@ void kernel_exit(int status) {
     __builtin_unreachable();
 }
 
-uint64_t kernel_now(void) {
+uint64_t kernel_read_clock(clockid_t clock) {
     struct timespec now = {0};
-    KERNEL(clock_gettime, CLOCK_MONOTONIC, &now);
+    KERNEL(clock_gettime, clock, &now);
     return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+uint64_t kernel_now(void) {
+    return kernel_read_clock(CLOCK_MONOTONIC);
 }
 
 void kernel_handle(int number, uintptr_t handler, int flags, signal_set mask) {

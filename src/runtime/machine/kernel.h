@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <sys/syscall.h>
+#include <sys/types.h>
 #include <sys/ucontext.h>
 
 // Returns the kernel's result, so an error is a negative error number. errno is untouched.
@@ -25,7 +26,8 @@ HIDDEN long kernel_clone(long flags, uintptr_t stack, int *child_id, uintptr_t t
 
 _Noreturn void kernel_exit(int status);
 
-// The real monotonic clock, in nanoseconds.
+// Any real clock, and the monotonic one, in nanoseconds.
+uint64_t kernel_read_clock(clockid_t clock);
 uint64_t kernel_now(void);
 
 // A set of signals as the kernel has it.

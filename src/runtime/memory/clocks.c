@@ -59,7 +59,7 @@ INLINE void join(uint32_t *clock, const uint32_t *other, uint32_t width) {
 }
 
 INLINE struct beacon *first_slot(uintptr_t address) {
-    return &table.slots[address / 8 * 0x9e3779b97f4a7c15 >> (64 - table.bits)];
+    return &table.slots[address / 8 * HASH_SPREAD >> (64 - table.bits)];
 }
 
 INLINE struct beacon *next_slot(const struct beacon *slot) {

@@ -57,7 +57,7 @@ static bool append(uint64_t *list, uint64_t location) {
 }
 
 static struct site *look_up(uintptr_t address) {
-    struct site *site = &known[address * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
+    struct site *site = &known[address * HASH_SPREAD >> (64 - SLOT_BITS)];
     if (UNLIKELY(site->address != address || site->version != version)) {
         uint64_t location = modules_locate(address);
         *site = (struct site){address, location, version,

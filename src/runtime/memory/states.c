@@ -46,7 +46,7 @@ state_name states_name(struct mark *end) {
     for (const struct mark *mark = draft; mark < end; mark++)
         hash = (hash + ((uint64_t)(mark->epoch + (mark->origin << 12)) << 16) +
                 (mark->bytes << 8 | mark->kind)) *
-               0x9e3779b97f4a7c15;
+               HASH_SPREAD;
     struct recent *twin = &recent[hash >> (64 - RECENT_BITS)];
     uint32_t check = hash >> (32 - RECENT_BITS);
     if (twin->check != check || states_is_empty(twin->name) ||

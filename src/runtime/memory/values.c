@@ -27,7 +27,7 @@ void values_begin_worker(void) {
 void values_note_known(uint64_t value) {
     const struct step *step = &engine.current->step;
     struct history *history = &histories[worker_seat(engine.current)];
-    uint64_t sight = (step->site << 20 ^ step->object) + value * 0x9e3779b97f4a7c15;
+    uint64_t sight = (step->site << 20 ^ step->object) + value * HASH_SPREAD;
     bool is_repeat = false;
     for (size_t i = 0; i < REMEMBERED; i++)
         is_repeat |= history->sights[i] == sight;

@@ -18,7 +18,7 @@ static uint16_t previous_sweeps[MAX_DEEDS]; // each plus one
 
 static struct word *word_of(uintptr_t object) {
     uintptr_t address = align_down(object, WORD_BYTES);
-    for (uint64_t slot = address * 0x9e3779b97f4a7c15 >> (64 - slot_bits);;
+    for (uint64_t slot = address * HASH_SPREAD >> (64 - slot_bits);;
          slot = (slot + 1) & ((1U << slot_bits) - 1)) {
         struct word *word = &words[slot];
         if (word->run != run)

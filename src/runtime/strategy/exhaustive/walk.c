@@ -31,19 +31,27 @@ static struct value {
 
 static struct strategy coasting;
 
+static bool is_parked(uint32_t seat) {
+    return course.has_parked && seats_has(&parked, seat);
+}
+
+static void close_with(const struct seats *pending) {
+    course.is_closed = true;
+    if (clock_state.held_back)
+        frontier_note_gap(GAP_HELD_BACK);
+    history_close(pending);
+}
+
 static void close_history(bool current_is_pending) {
     static struct seats pending;
     if (course.is_closed)
         return;
-    course.is_closed = true;
     seats_copy(&pending, &engine_sets.live);
     if (course.has_parked)
         seats_remove_all(&pending, &parked);
     if (!current_is_pending)
         seats_remove(&pending, worker_seat(engine.current));
-    if (clock_state.held_back)
-        frontier_note_gap(GAP_HELD_BACK);
-    history_close(&pending);
+    close_with(&pending);
 }
 
 static void coast(bool current_is_pending) {
@@ -99,18 +107,13 @@ static uint32_t pick_usual(const struct seats *enabled) {
 // The step of a reversal may turn out to be blocked there, or to come after a needless cycle.
 static uint32_t refuse(uint32_t seat, uint32_t flags, const struct seats *enabled) {
     static struct seats head;
-    bool is_parked = seat != NO_SEAT && course.has_parked && seats_has(&parked, seat);
-    if (seat == NO_SEAT || !(is_parked || (flags & DEED_HEAD && course.next == course.end)))
+    if (seat == NO_SEAT || !(is_parked(seat) || (flags & DEED_HEAD && course.next == course.end)))
         return diverge(enabled);
+    course.has_diverged = is_parked(seat);
+    walk.head_is_stuck = !is_parked(seat);
     memset(&head, 0, seats_width * sizeof *head.words);
-    if (!is_parked)
-        seats_add(&head, seat);
-    history_close(&head);
-    walk.head_is_stuck = !is_parked;
-    course.has_diverged = is_parked;
-    course.is_closed = true;
-    if (clock_state.held_back)
-        frontier_note_gap(GAP_HELD_BACK);
+    seats_assign(&head, seat, walk.head_is_stuck);
+    close_with(&head);
     run_discard();
 }
 
@@ -152,14 +155,12 @@ static uint32_t pick_worker(const struct seats *enabled) {
     }
     if (!flags && UNLIKELY((seat = pick_usual(enabled)) == NO_SEAT))
         return coast_from_pick(enabled);
-    if (UNLIKELY(seat == NO_SEAT || !seats_has(enabled, seat) ||
-                 (course.has_parked && seats_has(&parked, seat))))
+    if (UNLIKELY(seat == NO_SEAT || !seats_has(enabled, seat) || is_parked(seat)))
         return refuse(seat, flags, enabled);
 
     const struct worker *last = engine.current;
     if (seats_has(&engine_sets.ready, worker_seat(last)) &&
-        !operation_gives_way(last->step.operation) &&
-        !(course.has_parked && seats_has(&parked, worker_seat(last))))
+        !operation_gives_way(last->step.operation) && !is_parked(worker_seat(last)))
         flags |= DEED_MAY_STAY;
     struct deed *deed = history_add(&workers[seat], enabled);
     deed->flags |= flags;
